@@ -1,0 +1,149 @@
+package document
+
+import (
+	stdjson "encoding/json"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Verbatim are the options under which marshalling passes a server's JSON through unharmed.
+var Verbatim = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Encode marshals a value of our own, which cannot fail.
+func Encode(v any) jsontext.Value {
+	text, err := json.Marshal(v, Verbatim)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+// From returns a Go value as a node.
+func From(v any) Node { return Of(Encode(v)) }
+
+// FromAny is the inverse of Node.Any, with members in sorted order.
+func FromAny(v any) Node {
+	numbers := json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return []byte(n), nil })
+	text, _ := json.Marshal(v, Verbatim, json.WithMarshalers(numbers))
+	return Of(text)
+}
+
+// Of indexes JSON text that we put together ourselves. Text that nests too deep gives an absent node.
+func Of(text []byte) Node {
+	n, _ := Parse(text)
+	return n
+}
+
+// Quote returns text as a JSON string.
+func Quote(text string) jsontext.Value {
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text) // invalid UTF-8 becomes U+FFFD
+	return quoted
+}
+
+// Builder writes a JSON object whose members keep the order in which they were set.
+// The zero Builder is an empty object.
+type Builder struct{ text []byte }
+
+// Set adds a member, unless its value is empty.
+func (b *Builder) Set(name string, value []byte) *Builder {
+	if len(value) == 0 {
+		return b
+	}
+	if b.text == nil {
+		b.text = append(make([]byte, 0, 128+len(value)), '{')
+	} else {
+		b.text = append(b.text, ',')
+	}
+	b.text, _ = jsontext.AppendQuote(b.text, name)
+	b.text = append(append(b.text, ':'), value...)
+	return b
+}
+
+// Text adds a string member.
+func (b *Builder) Text(name, text string) *Builder { return b.Set(name, Quote(text)) }
+
+// Copy adds the members of an object, except those named.
+func (b *Builder) Copy(object Node, except ...string) *Builder {
+members:
+	for key, value := range object.Members() {
+		for _, name := range except {
+			if key.Is(name) {
+				continue members
+			}
+		}
+		b.Set(key.Text(), value.Compact())
+	}
+	return b
+}
+
+// Bytes returns the object. The builder must not be used afterwards.
+func (b *Builder) Bytes() jsontext.Value {
+	if b.text == nil {
+		return jsontext.Value("{}")
+	}
+	return append(b.text, '}')
+}
+
+// Node returns the object as a node.
+func (b *Builder) Node() Node { return Of(b.Bytes()) }
+
+// Obj starts an object.
+func Obj() *Builder { return new(Builder) }
+
+// Join writes values as a JSON array.
+func Join(items []jsontext.Value) jsontext.Value {
+	text := []byte{'['}
+	for i, item := range items {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(text, item...)
+	}
+	return append(text, ']')
+}
+
+// Edit returns a copy in which each value that replace gives JSON text for is replaced by that text.
+func (n Node) Edit(replace func(Node) []byte) Node { return Of(n.appendEdited(nil, replace)) }
+
+func (n Node) appendEdited(dst []byte, replace func(Node) []byte) []byte {
+	if replace != nil {
+		if text := replace(n); text != nil {
+			return append(dst, text...)
+		}
+	}
+	if dst == nil && n.Exists() {
+		dst = make([]byte, 0, len(n.Raw()))
+	}
+	switch n.Kind() {
+	case Object:
+		separator := byte('{')
+		for key, value := range n.Members() {
+			dst = append(append(append(dst, separator), key.Raw()...), ':')
+			dst, separator = value.appendEdited(dst, replace), ','
+		}
+		if separator == '{' {
+			dst = append(dst, '{')
+		}
+		return append(dst, '}')
+	case Array:
+		dst = append(dst, '[')
+		for i, item := range n.Items() {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = item.appendEdited(dst, replace)
+		}
+		return append(dst, ']')
+	}
+	return append(dst, n.Raw()...)
+}
+
+// Indented returns JSON text laid out for people, with a final newline.
+func Indented(text jsontext.Value) []byte {
+	out, err := jsontext.AppendFormat(nil, text, Verbatim, jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true))
+	if err != nil {
+		return text
+	}
+	return append(out, '\n')
+}

@@ -1,0 +1,293 @@
+// Package document reads JSON and YAML into one kind of value that keeps its exact text and its place in the file.
+package document
+
+import (
+	"bytes"
+	stdjson "encoding/json"
+	"iter"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Kind is the JSON type of a node, as it is named in messages.
+type Kind string
+
+// The kinds of node. Absent is the kind of the zero Node.
+const (
+	Absent Kind = ""
+	Null   Kind = "null"
+	Bool   Kind = "boolean"
+	Number Kind = "number"
+	String Kind = "string"
+	Array  Kind = "array"
+	Object Kind = "object"
+)
+
+// Article names the kind for a sentence, such as "an object".
+func (k Kind) Article() string {
+	switch k {
+	case Absent:
+		return "nothing"
+	case Null:
+		return "null"
+	case Array, Object, "integer":
+		return "an " + string(k)
+	}
+	return "a " + string(k)
+}
+
+// span is a value or member name: its bytes in the text, and the index of whatever follows it.
+type span struct{ start, end, next int32 }
+
+// tree is JSON text with a flat index of its values, which costs the collector nothing to scan.
+type tree struct {
+	text  []byte
+	spans []span
+	file  *file // nil unless the text came from a user's file
+}
+
+// Node is an immutable JSON value. The zero Node is an absent value, and every method accepts it,
+// so lookups can be chained.
+type Node struct {
+	tree  *tree
+	index int32
+}
+
+// Exists reports whether there is a value, null included.
+func (n Node) Exists() bool { return n.tree != nil }
+
+// IsZero reports whether the node is absent.
+func (n Node) IsZero() bool { return n.tree == nil }
+
+// Raw returns the value's JSON text exactly as it was read. The caller must not change it.
+func (n Node) Raw() jsontext.Value {
+	if n.tree == nil {
+		return nil
+	}
+	s := n.tree.spans[n.index]
+	return n.tree.text[s.start:s.end:s.end]
+}
+
+// Kind returns the value's JSON type.
+func (n Node) Kind() Kind {
+	if n.tree == nil {
+		return Absent
+	}
+	switch n.tree.text[n.tree.spans[n.index].start] {
+	case '{':
+		return Object
+	case '[':
+		return Array
+	case '"':
+		return String
+	case 't', 'f':
+		return Bool
+	case 'n':
+		return Null
+	}
+	return Number
+}
+
+// Text returns the content of a string, and "" for any other value.
+func (n Node) Text() string {
+	if n.Kind() != String {
+		return ""
+	}
+	raw := n.Raw()
+	if bytes.IndexByte(raw, '\\') < 0 {
+		return string(raw[1 : len(raw)-1])
+	}
+	text, _ := jsontext.AppendUnquote(nil, raw) // a lone surrogate becomes U+FFFD
+	return string(text)
+}
+
+// Is reports whether the node is the given string.
+func (n Node) Is(text string) bool {
+	raw := n.Raw()
+	if len(raw) < len(text)+2 || raw[0] != '"' {
+		return false
+	}
+	if bytes.IndexByte(raw, '\\') < 0 {
+		return string(raw[1:len(raw)-1]) == text
+	}
+	return n.Text() == text
+}
+
+// True reports whether the node is the boolean true.
+func (n Node) True() bool { return string(n.Raw()) == "true" }
+
+// Int returns a whole number, however it is spelt: 5000, 5e3 and 5000.0 are the same.
+func (n Node) Int() (int64, bool) {
+	if n.Kind() != Number {
+		return 0, false
+	}
+	if i, err := strconv.ParseInt(string(n.Raw()), 10, 64); err == nil {
+		return i, true
+	}
+	f, _ := n.Float()
+	return int64(f), f == float64(int64(f)) && f > -1<<53 && f < 1<<53
+}
+
+// Float returns a number, rounded to a float64.
+func (n Node) Float() (float64, bool) {
+	if n.Kind() != Number {
+		return 0, false
+	}
+	f, _ := strconv.ParseFloat(string(n.Raw()), 64) // out of range gives an infinity
+	return f, true
+}
+
+// Members yields the name and value of each member of an object, in order. The name is a string node.
+func (n Node) Members() iter.Seq2[Node, Node] {
+	return func(yield func(Node, Node) bool) {
+		if n.Kind() != Object {
+			return
+		}
+		spans := n.tree.spans
+		for i := n.index + 1; i < spans[n.index].next; i = spans[i+1].next {
+			if !yield(Node{n.tree, i}, Node{n.tree, i + 1}) {
+				return
+			}
+		}
+	}
+}
+
+// Items yields the elements of an array.
+func (n Node) Items() iter.Seq2[int, Node] {
+	return func(yield func(int, Node) bool) {
+		if n.Kind() != Array {
+			return
+		}
+		spans := n.tree.spans
+		for at, i := 0, n.index+1; i < spans[n.index].next; at, i = at+1, spans[i].next {
+			if !yield(at, Node{n.tree, i}) {
+				return
+			}
+		}
+	}
+}
+
+// List returns the elements of an array, or any other value as a list of one.
+func (n Node) List() []Node {
+	if n.Exists() && n.Kind() != Array {
+		return []Node{n}
+	}
+	var list []Node
+	for _, item := range n.Items() {
+		list = append(list, item)
+	}
+	return list
+}
+
+// Len counts the elements of an array or the members of an object.
+func (n Node) Len() (count int) {
+	for range n.Items() {
+		count++
+	}
+	for range n.Members() {
+		count++
+	}
+	return count
+}
+
+// Keys returns the member names of an object, in order.
+func (n Node) Keys() (keys []string) {
+	for key := range n.Members() {
+		keys = append(keys, key.Text())
+	}
+	return keys
+}
+
+// Get returns a member of an object. Among duplicates the last wins, as in JavaScript.
+func (n Node) Get(name string) (found Node) {
+	for key, value := range n.Members() {
+		if key.Is(name) {
+			found = value
+		}
+	}
+	return found
+}
+
+// Map returns the members of an object by name, for many lookups in a large one.
+func (n Node) Map() map[string]Node {
+	members := map[string]Node{}
+	for key, value := range n.Members() {
+		members[key.Text()] = value
+	}
+	return members
+}
+
+// At follows member names and array indexes.
+func (n Node) At(steps ...string) Node {
+	for _, step := range steps {
+		if n.Kind() != Array {
+			n = n.Get(step)
+			continue
+		}
+		list := n
+		n = Node{}
+		if want, err := strconv.Atoi(step); err == nil {
+			for i, item := range list.Items() {
+				if i == want {
+					n = item
+					break
+				}
+			}
+		}
+	}
+	return n
+}
+
+// All yields the node and everything inside it, member names included.
+func (n Node) All() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		if n.tree == nil {
+			return
+		}
+		for i := n.index; i < n.tree.spans[n.index].next; i++ {
+			if !yield(Node{n.tree, i}) {
+				return
+			}
+		}
+	}
+}
+
+// Any converts the value to maps, slices and json.Number, as the schema and JSONPath libraries take it.
+func (n Node) Any() any {
+	switch n.Kind() {
+	case Object:
+		members := map[string]any{}
+		for key, value := range n.Members() {
+			members[key.Text()] = value.Any()
+		}
+		return members
+	case Array:
+		items := []any{}
+		for _, item := range n.Items() {
+			items = append(items, item.Any())
+		}
+		return items
+	case String:
+		return n.Text()
+	case Number:
+		return stdjson.Number(n.Raw())
+	case Bool:
+		return n.True()
+	}
+	return nil
+}
+
+// Compact returns the value on one line, with its strings and numbers spelt as they were.
+func (n Node) Compact() jsontext.Value { return n.appendEdited(nil, nil) }
+
+// String returns the compact text.
+func (n Node) String() string { return string(n.Compact()) }
+
+// MarshalJSON writes the value as it was read, and an absent one as null.
+func (n Node) MarshalJSON() ([]byte, error) {
+	if n.tree == nil {
+		return []byte("null"), nil
+	}
+	return n.Raw(), nil
+}

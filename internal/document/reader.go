@@ -1,0 +1,202 @@
+package document
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/finding"
+)
+
+// Reader takes typed values out of one file's document and collects every problem on the way.
+// An absent node is never a problem by itself, and gives a zero value.
+type Reader struct {
+	problems []*finding.Finding
+	count    int
+	paths    locator
+}
+
+const keptProblems = 200
+
+// Report records a problem at a node.
+func (r *Reader) Report(at Node, code, format string, args ...any) *finding.Finding {
+	f := finding.New(code, format, args...)
+	if r.count++; r.count > keptProblems {
+		return f
+	}
+	if r.paths == nil {
+		r.paths = locator{}
+	}
+	f.Source, f.Path = at.Source(), r.paths.path(at)
+	r.problems = append(r.problems, f)
+	return f
+}
+
+// Problems counts what has been reported.
+func (r *Reader) Problems() int { return r.count }
+
+// Err returns nil, or one finding that holds the problems in file order.
+func (r *Reader) Err(format Format, name string) error {
+	if r.count == 0 {
+		return nil
+	}
+	slices.SortStableFunc(r.problems, func(a, b *finding.Finding) int {
+		if a.Source == nil || b.Source == nil {
+			return 0
+		}
+		return cmp.Or(cmp.Compare(a.Source.Line, b.Source.Line), cmp.Compare(a.Source.Column, b.Source.Column))
+	})
+	f := format.Problem("VALIDATION_FAILED", "%s has %s", name, finding.Count(r.count, "problem"))
+	if r.count > keptProblems {
+		f.Message += fmt.Sprintf("; the first %d follow", keptProblems)
+	}
+	f.Findings = r.problems
+	return f.Try("mend each problem and run again")
+}
+
+// Is reports whether n is there and of the given kind.
+func (r *Reader) Is(n Node, kind Kind) bool {
+	if n.Exists() && n.Kind() != kind {
+		hint := "write " + kind.Article() + " here"
+		if kind == String && (n.Kind() == Number || n.Kind() == Bool) {
+			hint = "put it in quotes"
+		} else if n.Kind() == String && Of([]byte(n.Text())).Kind() == kind {
+			hint = "remove the quotes"
+		}
+		r.Report(n, "INVALID_TYPE", "expected %s, found %s", kind.Article(), n.Kind().Article()).Hint = hint
+	}
+	return n.Kind() == kind
+}
+
+// Fields reports whether n is an object, and checks its keys: the first `required` of the known ones must be
+// there, and no unknown one may be.
+func (r *Reader) Fields(n Node, what string, required int, known ...string) bool {
+	if !r.Is(n, Object) {
+		return false
+	}
+	var misspelt []string
+	for key := range n.Members() {
+		if !slices.ContainsFunc(known, key.Is) {
+			unused := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return n.Get(name).Exists() })
+			near := finding.Nearest(key.Text(), unused)
+			hint := "remove it; " + what + " takes " + strings.Join(known, ", ")
+			if near != "" {
+				hint, misspelt = fmt.Sprintf("did you mean %q?", near), append(misspelt, near)
+			}
+			r.Report(key, "UNKNOWN_FIELD", "%s has no field %q", what, key.Text()).Hint = hint
+		}
+	}
+	for _, name := range known[:required] {
+		if !slices.Contains(misspelt, name) {
+			r.Need(n, what, name)
+		}
+	}
+	return true
+}
+
+// Need returns a member that must be there.
+func (r *Reader) Need(object Node, what, name string) Node {
+	member := object.Get(name)
+	if !member.Exists() {
+		r.Report(object, "MISSING_REQUIRED_FIELD", "%s needs %q", what, name).Try("add the field %q", name)
+	}
+	return member
+}
+
+// String returns a string, which may be empty.
+func (r *Reader) String(n Node) string {
+	r.Is(n, String)
+	return n.Text()
+}
+
+// Text returns a string that holds more than spaces.
+func (r *Reader) Text(n Node) string {
+	text := n.Text()
+	if r.Is(n, String) && strings.TrimSpace(text) == "" {
+		r.Report(n, "INVALID_VALUE", "the text is empty").Try("write at least one character")
+	}
+	return text
+}
+
+// OneOf returns a string from a fixed set, or "".
+func (r *Reader) OneOf(n Node, what string, allowed ...string) string {
+	if !r.Is(n, String) {
+		return ""
+	}
+	if i := slices.IndexFunc(allowed, n.Is); i >= 0 {
+		return allowed[i]
+	}
+	r.Report(n, "INVALID_VALUE", "%q is not %s", n.Text(), what).Hint = finding.Choose(n.Text(), allowed)
+	return ""
+}
+
+// Bool returns a boolean.
+func (r *Reader) Bool(n Node) bool { return r.Is(n, Bool) && n.True() }
+
+// Int returns a whole number between low and high.
+func (r *Reader) Int(n Node, low, high int) int {
+	if !r.Is(n, Number) {
+		return 0
+	}
+	i, whole := n.Int()
+	if !whole || i < int64(low) || i > int64(high) {
+		r.Report(n, "INVALID_VALUE", "%s is out of range", n).Try("write a whole number from %d to %d", low, high)
+		return 0
+	}
+	return int(i)
+}
+
+// Timeout returns a positive number of milliseconds.
+func (r *Reader) Timeout(n Node) time.Duration {
+	ms, whole := n.Int()
+	if n.Exists() && (!whole || ms < 1 || ms > math.MaxInt32) {
+		r.Report(n, "INVALID_TIMEOUT", "%s is not a timeout", n).Try("write milliseconds, as a whole number from 1 to %d", math.MaxInt32)
+		return 0
+	}
+	return time.Duration(ms) * time.Millisecond
+}
+
+// List returns the elements of an array.
+func (r *Reader) List(n Node) []Node {
+	if !r.Is(n, Array) {
+		return nil
+	}
+	return n.List()
+}
+
+// Texts returns an array of texts.
+func (r *Reader) Texts(n Node) (texts []string) {
+	for _, item := range r.List(n) {
+		texts = append(texts, r.Text(item))
+	}
+	return texts
+}
+
+// Path returns a JSONPath, or nil.
+func (r *Reader) Path(n Node) *Path {
+	if !r.Is(n, String) {
+		return nil
+	}
+	path, err := ParsePath(n.Text())
+	if err != nil {
+		problem := r.Report(n, "INVALID_VALUE", "%q is not a JSONPath: %v", n.Text(), err).
+			Try(`write a path such as $.items[0].id, with $["odd-name"] for a name that has punctuation`)
+		if _, err := ParsePath("$." + n.Text()); err == nil {
+			problem.Try("did you mean $.%s?", n.Text())
+		}
+	}
+	return path
+}
+
+// Paths returns an array of JSONPaths.
+func (r *Reader) Paths(n Node) (paths []*Path) {
+	for _, item := range r.List(n) {
+		if path := r.Path(item); path != nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

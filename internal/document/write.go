@@ -1,0 +1,69 @@
+package document
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Output is a file that appears whole, on Commit, or not at all.
+type Output struct {
+	*bufio.Writer
+	file *os.File
+	// path is where the file goes on Commit, and "" if it is written in place.
+	path string
+}
+
+// Create starts an output file and makes its folder. An existing file keeps its permissions, a link is
+// followed, and a device or pipe such as /dev/stdout is written directly.
+func Create(path string) (*Output, error) {
+	mode := os.FileMode(0o666)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return nil, err
+		}
+		return &Output{bufio.NewWriter(file), file, ""}, nil
+	} else if err == nil {
+		mode = info.Mode().Perm()
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".mcprove-"+rand.Text()[:10]+".tmp")
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, err
+	}
+	return &Output{bufio.NewWriterSize(file, 64<<10), file, path}, nil
+}
+
+// Commit puts the file in place, and reports the first error of any write.
+func (o *Output) Commit() error {
+	if o.path == "" {
+		return errors.Join(o.Flush(), o.file.Close())
+	}
+	err := errors.Join(o.Flush(), o.file.Sync(), o.file.Close())
+	if err == nil {
+		err = os.Rename(o.file.Name(), o.path)
+	}
+	if err != nil {
+		_ = os.Remove(o.file.Name())
+	}
+	return err
+}
+
+// WriteFile writes a whole output file.
+func WriteFile(path string, data []byte) error {
+	out, err := Create(path)
+	if err != nil {
+		return err
+	}
+	_, _ = out.Write(data) // Commit reports the error
+	return out.Commit()
+}

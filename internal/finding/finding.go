@@ -1,0 +1,146 @@
+// Package finding defines the one diagnostic that every part of mcprove reports.
+package finding
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Severity says what a finding does to the verdict.
+type Severity string
+
+// A Fail makes a run fail, a Warn does so only on request, and a Note never does.
+const (
+	Fail Severity = "fail"
+	Warn Severity = "warn"
+	Note Severity = "note"
+)
+
+// Finding is one thing that went wrong, in a file, a connection, an assertion or a check.
+// Its texts are whole and unmasked until they pass through a redact.Redactor.
+type Finding struct {
+	Code     string   `json:"code"`
+	Subcode  string   `json:"subcode,omitzero"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Cause is the likely reason, and Hint what to try.
+	Cause    string         `json:"cause,omitzero"`
+	Hint     string         `json:"hint"`
+	Expected jsontext.Value `json:"expected,omitzero"`
+	Actual   jsontext.Value `json:"actual,omitzero"`
+	Tool     string         `json:"tool,omitzero"`
+	Path     string         `json:"path,omitzero"`
+	Source   *Source        `json:"source,omitzero"`
+	// Repeat is a shell command that shows the problem again.
+	Repeat string `json:"repeat,omitzero"`
+	// Notes quote evidence, a line each.
+	Notes []string `json:"notes,omitempty"`
+	// Violations holds the first few of TotalViolations.
+	Violations      []Violation `json:"violations,omitempty"`
+	TotalViolations int         `json:"totalViolations,omitzero"`
+	// Stderr is the tail of what the server logged.
+	Stderr []string `json:"stderr,omitempty"`
+	// Count is set when the same thing happened more than once.
+	Count int `json:"count,omitzero"`
+	// Findings are the separate problems behind a summary, such as those of one file.
+	Findings []*Finding `json:"findings,omitempty"`
+
+	// Wanted and Got are the two halves of Message, for views that set them side by side.
+	Wanted string `json:"-"`
+	Got    string `json:"-"`
+}
+
+// Source is a place in a user's file. Line and Column count from 1, in characters.
+type Source struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+
+	// Before, Marked and After are the text of the line around the place.
+	Before string `json:"-"`
+	Marked string `json:"-"`
+	After  string `json:"-"`
+}
+
+// Violation is one place where a value breaks a schema or differs from another value.
+type Violation struct {
+	Code     string         `json:"code"`
+	Path     string         `json:"path"`
+	Expected jsontext.Value `json:"expected,omitzero"`
+	Actual   jsontext.Value `json:"actual,omitzero"`
+	Message  string         `json:"message"`
+
+	// Location is Path as member names and array indexes.
+	Location []string `json:"-"`
+}
+
+// Differs is the code of a violation that is a line of a diff.
+const Differs = "VALUE_DIFFERS"
+
+const keptViolations = 10
+
+// New returns a failing finding.
+func New(code, format string, args ...any) *Finding {
+	return &Finding{Code: code, Severity: Fail, Message: fmt.Sprintf(format, args...)}
+}
+
+// Mismatch returns a failing finding that sets what was wanted against what came.
+func Mismatch(code, wanted, got string) *Finding {
+	f := New(code, "expected %s, got %s", wanted, got)
+	f.Wanted, f.Got = wanted, got
+	return f
+}
+
+// From returns the finding in err, or wraps an error that no code was foreseen for.
+func From(err error) *Finding {
+	if f, ok := errors.AsType[*Finding](err); ok {
+		return f
+	}
+	return New("CLI_INTERNAL_ERROR", "%v", err).Try("this is a fault in mcprove; please report it with the command you ran")
+}
+
+// Error makes a finding usable as an error.
+func (f *Finding) Error() string { return f.Code + ": " + f.Message }
+
+// Try sets the hint.
+func (f *Finding) Try(format string, args ...any) *Finding {
+	f.Hint = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Because sets the likely cause.
+func (f *Finding) Because(format string, args ...any) *Finding {
+	f.Cause = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Level sets the severity.
+func (f *Finding) Level(s Severity) *Finding {
+	f.Severity = s
+	return f
+}
+
+// Quote adds lines of evidence.
+func (f *Finding) Quote(lines ...string) *Finding {
+	f.Notes = append(f.Notes, lines...)
+	return f
+}
+
+// With keeps the first few violations and counts them all.
+func (f *Finding) With(violations []Violation) *Finding {
+	f.TotalViolations = len(violations)
+	f.Violations = append([]Violation(nil), violations[:min(len(violations), keptViolations)]...)
+	return f
+}
+
+// AnyFails reports whether one of the findings is a failure.
+func AnyFails(findings []*Finding) bool {
+	for _, f := range findings {
+		if f.Severity == Fail {
+			return true
+		}
+	}
+	return false
+}

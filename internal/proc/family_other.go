@@ -1,0 +1,12 @@
+//go:build !linux
+
+package proc
+
+// AdoptOrphans does nothing here: only Linux can.
+func AdoptOrphans() {}
+
+// Reading reports true, since only Linux can tell whether a process has taken its input.
+func (p *Process) Reading() bool { return true }
+
+func (t *tree) remember()           {}
+func (t *tree) survivors() []string { return nil }

@@ -1,0 +1,83 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+func set(words string) map[string]bool {
+	members := map[string]bool{}
+	for _, word := range strings.Fields(words) {
+		members[word] = true
+	}
+	return members
+}
+
+var (
+	secretWords = set(`authorization cookie cookies password passwords passwd pwd passphrase secret secrets
+		credential credentials apikey apikeys accesstoken refreshtoken authtoken apitoken idtoken sessiontoken
+		clientsecret privatekey secretkey signingkey sessionkey accesskey jwt bearer pgpassword`)
+	// secretKeys are the words that make a "key" a secret rather than an index.
+	secretKeys = set(`api secret private access signing session encryption license master role client auth app
+		subscription account consumer`)
+	// plainTokens are the words that make a "token" a cursor or a unit of text.
+	plainTokens = set(`page paging pagination next prev previous continuation cursor sync delta skip resume progress
+		cancel cancellation idempotency start stop end first last per max min eos bos pad`)
+	secretTokens = set(`access refresh auth api`)
+	// secretSettings are last words that mean a secret in a variable, header or URL parameter, though not in data.
+	secretSettings = set(`key pass auth pat sig signature dsn`)
+)
+
+// lastWords returns the last two words of a name in any case style, in lower case, without trailing digits.
+func lastWords(name string) (before, last string) {
+	isLower := func(c byte) bool { return c >= 'a' && c <= 'z' }
+	isUpper := func(c byte) bool { return c >= 'A' && c <= 'Z' }
+	end := len(name)
+	next := func() string {
+		for end > 0 && !isLower(name[end-1]) && !isUpper(name[end-1]) {
+			end--
+		}
+		start := end
+		for start > 0 && isLower(name[start-1]) {
+			start--
+		}
+		if start < end && start > 0 && isUpper(name[start-1]) {
+			start--
+		} else if start == end {
+			for start > 0 && isUpper(name[start-1]) {
+				start--
+			}
+		}
+		word := name[start:end]
+		end = start
+		return strings.ToLower(word)
+	}
+	last = next()
+	return next(), last
+}
+
+// SecretName reports whether a JSON key or field name says that its value is a secret.
+func SecretName(name string) bool {
+	before, last := lastWords(name)
+	switch last {
+	case "token":
+		return !plainTokens[before]
+	case "tokens":
+		return secretTokens[before]
+	case "key", "keys":
+		return secretKeys[before]
+	case "word":
+		return before == "pass"
+	}
+	return secretWords[last]
+}
+
+// SecretSetting is SecretName for variables, headers, flags and URL parameters, where more names are.
+func SecretSetting(name string) bool {
+	before, last := lastWords(name)
+	if slices.Contains([]string{"public", "publishable", "idempotency", "cache", "sort", "partition", "project", "gpg"}, before) {
+		return false
+	}
+	return SecretName(name) || secretSettings[last] || before == "secret" || secretKeys[before] && last == "value" ||
+		strings.Contains(strings.ToUpper(name), "SECRET_KEY")
+}

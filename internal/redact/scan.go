@@ -1,0 +1,141 @@
+package redact
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// stretch is a range of bytes in a text.
+type stretch struct{ start, end int }
+
+// shapes match credentials that are known by their look. A cheap search for the prefix comes first.
+var shapes = []struct {
+	prefix  string
+	pattern func() *regexp.Regexp
+}{
+	{"sk-", lazy(`\b(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,}))`)},
+	{"k_", lazy(`\b([sr]k_(?:live|test)_[A-Za-z0-9]{16,})`)},
+	{"gh", lazy(`\b(gh[pousr]_[A-Za-z0-9]{20,})`)},
+	{"github_pat_", lazy(`\b(github_pat_\w{20,})`)},
+	{"glpat-", lazy(`\b(glpat-[\w-]{20,})`)},
+	{"xox", lazy(`\b(xox[abeprs]-[A-Za-z0-9-]{10,})`)},
+	{"IA", lazy(`\b(A[KS]IA[A-Z0-9]{16})\b`)},
+	{"AIza", lazy(`\b(AIza[\w-]{35})`)},
+	{"npm_", lazy(`\b(npm_[A-Za-z0-9]{36})`)},
+	{"hf_", lazy(`\b(hf_[A-Za-z0-9]{30,})`)},
+	{"eyJ", lazy(`\b(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,})`)},
+	{"PRIVATE KEY-----", lazy(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))`)},
+	{"earer ", lazy(`\b[Bb]earer ([A-Za-z._~+/-]*[0-9][\w.~+/-]{7,}=*|[A-Za-z._~+/-]{7,}[0-9][\w.~+/-]*=*)`)},
+	{"@", lazy(`://[^\s/:@"']*:([^\s/@"']+)@`)},
+	{"hooks.slack.com/", lazy(`hooks\.slack\.com/services/([\w/]{8,})`)},
+	{"/api/webhooks/", lazy(`/api/webhooks/\d+/([\w-]{20,})`)},
+}
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+func findShapes(text string, found []stretch) []stretch {
+	for _, shape := range shapes {
+		if strings.Contains(text, shape.prefix) {
+			for _, match := range shape.pattern().FindAllStringSubmatchIndex(text, -1) {
+				if !isReference(text[match[2]:match[3]]) {
+					found = append(found, stretch{match[2], match[3]})
+				}
+			}
+		}
+	}
+	return found
+}
+
+func isNameByte(c byte) bool {
+	return c == '_' || c == '-' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+}
+
+// findPairs finds the values in `name=value`, `name: value` and `"name": "value"` whose name is a secret's.
+// In prose, where "invalid token: expired" is ordinary, a bare value after a colon must also look like a secret.
+func findPairs(text string, prose bool, found []stretch) []stretch {
+	for i := 0; i < len(text); i++ {
+		if text[i] != ':' && text[i] != '=' {
+			continue
+		}
+		end := len(strings.TrimRight(text[max(0, i-8):i], ` "'\`)) + max(0, i-8)
+		start := end
+		for start > 0 && end-start < 64 && isNameByte(text[start-1]) {
+			start--
+		}
+		name := text[start:end]
+		setting := text[i] == '=' && (start > 0 && (text[start-1] == '?' || text[start-1] == '&') ||
+			strings.HasPrefix(name, "--") || strings.Contains(name, "_") && name == strings.ToUpper(name))
+		if len(name) < 3 || !SecretName(name) && (!setting || !SecretSetting(name)) {
+			continue
+		}
+		value, quoted := valueAfter(text, i+1)
+		content := text[value.start:value.end]
+		looksSecret := len(content) >= shortest && strings.ContainsAny(content, "0123456789")
+		if content != "" && !isReference(content) && (quoted || !isPlain(content) && (text[i] == '=' || !prose || looksSecret)) {
+			found = append(found, value)
+		}
+		i = max(i, value.end-1)
+	}
+	return found
+}
+
+// valueAfter returns the quoted or bare value at an offset, past any authentication scheme.
+func valueAfter(text string, at int) (value stretch, quoted bool) {
+	for at < len(text) && text[at] == ' ' {
+		at++
+	}
+	for _, quote := range []string{`\"`, `"`, `'`} {
+		if !strings.HasPrefix(text[at:], quote) {
+			continue
+		}
+		at += len(quote)
+		end := at
+		for end < len(text) && text[end] != '\n' && !strings.HasPrefix(text[end:], quote) {
+			if text[end] == '\\' && end+1 < len(text) {
+				end++
+			}
+			end++
+		}
+		return stretch{at, end}, true
+	}
+	for _, scheme := range []string{"Bearer ", "Basic ", "bearer ", "Token ", "token "} {
+		if strings.HasPrefix(text[at:], scheme) {
+			at += len(scheme)
+		}
+	}
+	if strings.HasPrefix(text[at:], "${") {
+		return stretch{at, at}, false
+	}
+	if size := strings.IndexAny(text[at:], " \t\r\n\"'\\,;&(){}[]<>"); size >= 0 {
+		return stretch{at, at + size}, false
+	}
+	return stretch{at, len(text)}, false
+}
+
+// isReference reports whether a value only stands for a secret.
+func isReference(value string) bool {
+	value = strings.TrimPrefix(value, "Bearer ")
+	return value == Mask || strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}") && !strings.Contains(value, ":-") ||
+		strings.HasPrefix(value, "{{") && strings.HasSuffix(value, "}}")
+}
+
+// isPlain reports whether a value is a boolean, a number or a path, which are never secrets by value.
+func isPlain(value string) bool {
+	switch strings.ToLower(value) {
+	case "true", "false", "null", "none", "undefined":
+		return true
+	}
+	if _, err := strconv.ParseFloat(value, 64); err == nil {
+		return true
+	}
+	for _, prefix := range []string{"/", "./", "../", "~/"} {
+		if strings.HasPrefix(value, prefix) {
+			return !strings.ContainsAny(value, "+=")
+		}
+	}
+	return len(value) > 2 && value[1:3] == `:\`
+}

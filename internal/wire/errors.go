@@ -1,0 +1,113 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/proc"
+)
+
+// LostError says that the connection is over. Exit is set if the server's process ended.
+type LostError struct {
+	Exit   *proc.Exit
+	Reason string
+}
+
+func (e *LostError) Error() string {
+	if e.Exit != nil {
+		return "the server " + e.Exit.String()
+	}
+	return e.Reason
+}
+
+// ErrSessionEnded says that the server no longer knows our session, so it did not act on the request.
+var ErrSessionEnded = &LostError{Reason: "the server ended the session (HTTP 404)"}
+
+// HTTPError is an HTTP response that holds no JSON-RPC reply.
+type HTTPError struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+func (e *HTTPError) Error() string {
+	text := fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status))
+	if location := e.Header.Get("Location"); location != "" {
+		return text + ", a redirect to " + location
+	}
+	if body := strings.Join(strings.Fields(string(e.Body)), " "); body != "" {
+		return text + ": " + body
+	} else if e.Status < 300 {
+		return text + " with no reply in it"
+	}
+	return text
+}
+
+// Denied reports whether the request was refused for its credentials.
+func (e *HTTPError) Denied() bool {
+	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
+}
+
+// ConnectError is a failure to open a connection, with the finding that describes it.
+type ConnectError struct {
+	Finding *finding.Finding
+	// Err is what went wrong underneath, if anything did.
+	Err error
+	// Log is the stderr of the process that was started.
+	Log *proc.Log
+	// Faults are what was wrong on the wire until then.
+	Faults []*finding.Finding
+}
+
+func (e *ConnectError) Error() string   { return e.Finding.Error() }
+func (e *ConnectError) Unwrap() []error { return []error{e.Finding, e.Err} }
+
+func connectError(subcode string, err error, format string, args ...any) *ConnectError {
+	f := finding.New("MCP_CONNECTION_FAILED", format, args...)
+	f.Subcode = subcode
+	return &ConnectError{Finding: f, Err: err}
+}
+
+func (e *ConnectError) try(format string, args ...any) *ConnectError {
+	e.Finding.Try(format, args...)
+	return e
+}
+
+// DescribeError puts a JSON-RPC error object into words.
+func DescribeError(failure document.Node) string {
+	if failure.Get("message").Kind() != document.String {
+		return "JSON-RPC error " + failure.String()
+	}
+	return fmt.Sprintf("JSON-RPC error %s: %s", failure.Get("code"), failure.Get("message").Text())
+}
+
+func tooLarge(limit int) *finding.Finding {
+	return finding.New("MESSAGE_TOO_LARGE", "the server sent a message over the limit of %s", byteSize(limit)).
+		Try("have the server page or trim its reply, or raise the limit with --max-message-size")
+}
+
+func tooDeep() *finding.Finding {
+	return finding.New("MESSAGE_TOO_DEEP", "the server sent a message whose %v", document.ErrTooDeep).Try("have the server flatten its reply")
+}
+
+func byteSize(n int) string {
+	if n%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", n>>20)
+	}
+	return finding.Count(n, "byte")
+}
+
+// Violation returns the finding for a broken rule of the protocol.
+func Violation(severity finding.Severity, rule, format string, args ...any) *finding.Finding {
+	f := finding.New("PROTOCOL_VIOLATION", "%s: %s", rule, fmt.Sprintf(format, args...)).Level(severity)
+	return f.Try("mend the server so that %s", rule)
+}
+
+func isLost(err error) bool {
+	_, lost := errors.AsType[*LostError](err)
+	return lost
+}

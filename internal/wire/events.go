@@ -1,0 +1,81 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"strconv"
+	"time"
+)
+
+// eventStream reads server-sent events. Its id and retry outlive one response, for resuming.
+type eventStream struct {
+	lastID string
+	retry  time.Duration
+}
+
+// read calls handle with the name and data of each event that has data, until handle returns false or the stream ends.
+func (s *eventStream) read(body io.Reader, limit int, handle func(name string, data []byte) bool) error {
+	reader := bufio.NewReader(&lineEnds{source: body})
+	var name string
+	var data []byte
+	id := s.lastID
+	for first := true; ; first = false {
+		line, err := ReadLine(reader, limit+len("data: "))
+		if err != nil {
+			return err
+		}
+		if first {
+			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
+		}
+		if len(line) == 0 {
+			s.lastID = id
+			if len(bytes.TrimSpace(data)) > 0 && !handle(name, data) {
+				return nil
+			}
+			name, data = "", nil
+			continue
+		}
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
+		case "event":
+			name = string(value)
+		case "id":
+			id = string(value)
+		case "retry":
+			if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
+				s.retry = time.Duration(ms) * time.Millisecond
+			}
+		case "data":
+			if data == nil {
+				data = value
+			} else if data = append(append(data, '\n'), value...); len(data) > limit {
+				return ErrTooLarge
+			}
+		}
+	}
+}
+
+// lineEnds turns the CR and CRLF that event streams allow into LF.
+type lineEnds struct {
+	source  io.Reader
+	afterCR bool
+}
+
+func (l *lineEnds) Read(buffer []byte) (int, error) {
+	n, err := l.source.Read(buffer)
+	if !l.afterCR && bytes.IndexByte(buffer[:n], '\r') < 0 {
+		return n, err
+	}
+	kept := buffer[:0]
+	for _, c := range buffer[:n] {
+		if c == '\r' {
+			kept = append(kept, '\n')
+		} else if c != '\n' || !l.afterCR {
+			kept = append(kept, c)
+		}
+		l.afterCR = c == '\r'
+	}
+	return len(kept), err
+}
