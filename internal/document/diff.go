@@ -66,3 +66,16 @@ func (d *differ) compare(expected, actual Node, path string) {
 		})
 	}
 }
+
+// Subset reports whether whole has every member of part, at any depth. Values other than objects must be equal.
+func Subset(part, whole Node) bool {
+	if part.Kind() != Object || whole.Kind() != Object {
+		return Equal(part, whole)
+	}
+	for key, value := range part.Members() {
+		if !Subset(value, whole.Get(key.Text())) {
+			return false
+		}
+	}
+	return true
+}

@@ -200,3 +200,8 @@ func (r *Reader) Paths(n Node) (paths []*Path) {
 	}
 	return paths
 }
+
+// Delay returns a number of milliseconds that may be zero.
+func (r *Reader) Delay(n Node) time.Duration {
+	return time.Duration(r.Int(n, 0, math.MaxInt32)) * time.Millisecond
+}

@@ -37,6 +37,8 @@ type Finding struct {
 	Repeat string `json:"repeat,omitzero"`
 	// Notes quote evidence, a line each.
 	Notes []string `json:"notes,omitempty"`
+	// Remarks are circumstances that bear on the finding, such as a restart before it.
+	Remarks []string `json:"remarks,omitempty"`
 	// Violations holds the first few of TotalViolations.
 	Violations      []Violation `json:"violations,omitempty"`
 	TotalViolations int         `json:"totalViolations,omitzero"`
@@ -125,6 +127,12 @@ func (f *Finding) Level(s Severity) *Finding {
 // Quote adds lines of evidence.
 func (f *Finding) Quote(lines ...string) *Finding {
 	f.Notes = append(f.Notes, lines...)
+	return f
+}
+
+// Remark adds a circumstance.
+func (f *Finding) Remark(format string, args ...any) *Finding {
+	f.Remarks = append(f.Remarks, fmt.Sprintf(format, args...))
 	return f
 }
 

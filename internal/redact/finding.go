@@ -24,7 +24,7 @@ func (r *Redactor) Finding(f *finding.Finding) *finding.Finding {
 		*text = r.Excerpt(*text)
 	}
 	f.Expected, f.Actual = r.value(f.Expected), r.value(f.Actual)
-	f.Notes, f.Stderr = r.Lines(f.Notes), r.Lines(f.Stderr)
+	f.Notes, f.Remarks, f.Stderr = r.Lines(f.Notes), r.Lines(f.Remarks), r.Lines(f.Stderr)
 	if len(f.Notes) > keptNotes {
 		f.Notes = append(f.Notes[:keptNotes:keptNotes], "… "+finding.Count(len(f.Notes)-keptNotes, "more line"))
 	}

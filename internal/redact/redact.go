@@ -27,6 +27,8 @@ type Redactor struct {
 	// costs the same however many there are.
 	lengths map[string][]int
 	starts  [256]bool
+	// variables names the variables of our environment by their values.
+	variables map[string]string
 }
 
 // Secret describes a known value without revealing it.
@@ -35,20 +37,15 @@ type Secret struct {
 	Name string
 	// Given is set for what the user gave to the server, as opposed to what was seen in data.
 	Given bool
-	// Variable is a variable of our own environment whose whole value this is, if there is one.
-	Variable string
 }
 
 // New returns a redactor that knows the secrets in an environment of NAME=value entries.
 func New(environ []string) *Redactor {
-	r := &Redactor{secrets: map[string]*Secret{}, lengths: map[string][]int{}}
+	r := &Redactor{secrets: map[string]*Secret{}, lengths: map[string][]int{}, variables: map[string]string{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		r.Setting(name, value)
-	}
-	for _, entry := range environ {
-		if name, value, _ := strings.Cut(entry, "="); r.secrets[value] != nil && r.secrets[value].Variable == "" {
-			r.secrets[value].Variable = name
+		if r.Setting(name, value); !strings.ContainsFunc(name, func(c rune) bool { return c == '-' || c > 'z' || !isNameByte(byte(c)) }) {
+			r.variables[value] = name
 		}
 	}
 	return r
@@ -193,35 +190,4 @@ func maskWithin(text string, found []stretch, part stretch) string {
 		}
 	}
 	return out.String() + text[at:part.end]
-}
-
-// Part is a piece of a command-line word: literal text, or the name of a variable to expand.
-type Part struct {
-	Text     string
-	Variable bool
-}
-
-// Word splits a command-line word so that a secret from our environment is named instead of shown.
-// Any other secret is masked, and then whole is false: the word no longer does what it did.
-func (r *Redactor) Word(word string) (parts []Part, whole bool) {
-	whole = true
-	at := 0
-	literal := func(text string) {
-		if masked := r.Text(text); text != "" {
-			parts, whole = append(parts, Part{Text: masked}), whole && masked == text
-		}
-	}
-	var named []stretch
-	var names []string
-	r.known(word, func(s stretch, secret *Secret) {
-		if secret.Variable != "" && (len(named) == 0 || s.start >= named[len(named)-1].end) {
-			named, names = append(named, s), append(names, secret.Variable)
-		}
-	})
-	for i, s := range named {
-		literal(word[at:s.start])
-		parts, at = append(parts, Part{names[i], true}), s.end
-	}
-	literal(word[at:])
-	return parts, whole
 }

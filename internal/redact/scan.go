@@ -119,7 +119,7 @@ func valueAfter(text string, at int) (value stretch, quoted bool) {
 // isReference reports whether a value only stands for a secret.
 func isReference(value string) bool {
 	value = strings.TrimPrefix(value, "Bearer ")
-	return value == Mask || strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}") && !strings.Contains(value, ":-") ||
+	return value == Mask || value == "…" || strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}") && !strings.Contains(value, ":-") ||
 		strings.HasPrefix(value, "{{") && strings.HasSuffix(value, "}}")
 }
 

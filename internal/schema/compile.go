@@ -2,15 +2,14 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/dlclark/regexp2/v2"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -37,6 +36,15 @@ type Problem struct {
 type Error struct{ Problems []Problem }
 
 func (e *Error) Error() string { return e.Problems[0].Path + " " + e.Problems[0].Message }
+
+// ReportProblems reports the error of compiling a schema from a user's file, if there was one.
+func ReportProblems(r *document.Reader, source document.Node, err error) {
+	if invalid, ok := errors.AsType[*Error](err); ok {
+		for _, problem := range invalid.Problems {
+			r.Report(cmp.Or(problem.At, source), "INVALID_VALUE", "in the schema, %s %s", problem.Path, problem.Message).Try("write valid JSON Schema")
+		}
+	}
+}
 
 const base = "mcprove:///schema.json"
 
@@ -84,7 +92,7 @@ func compile(source document.Node, draft *jsonschema.Draft, configure func(*json
 	c := jsonschema.NewCompiler()
 	c.DefaultDraft(draft)
 	c.UseLoader(jsonschema.SchemeURLLoader{})
-	c.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return CompilePattern(text) })
+	c.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return CompilePattern(text, false) })
 	configure(c)
 	err := c.AddResource(base, source.Any())
 	if err == nil {
@@ -152,29 +160,6 @@ func pointerSteps(address string) []string {
 	fragment, _ = url.PathUnescape(fragment)
 	return slices.Collect(jsontext.Pointer(fragment).Tokens())
 }
-
-// Pattern is a JavaScript regular expression, as JSON Schema has them.
-type Pattern struct{ compiled *regexp2.Regexp }
-
-// CompilePattern compiles a JavaScript regular expression.
-func CompilePattern(text string) (*Pattern, error) {
-	compiled, err := regexp2.Compile(text, regexp2.ECMAScript|regexp2.Unicode)
-	if err != nil {
-		if compiled, err = regexp2.Compile(text, regexp2.ECMAScript); err != nil {
-			return nil, err
-		}
-	}
-	compiled.MatchTimeout = time.Second
-	return &Pattern{compiled}, nil
-}
-
-// MatchString reports whether the pattern matches somewhere in text. A search that takes over a second does not.
-func (p *Pattern) MatchString(text string) bool {
-	matched, err := p.compiled.MatchString(text)
-	return matched && err == nil
-}
-
-func (p *Pattern) String() string { return p.compiled.String() }
 
 var containsVocabulary = sync.OnceValue(func() *jsonschema.Vocabulary {
 	const address = "mcprove:///stringContains"

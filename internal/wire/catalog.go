@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -118,16 +119,14 @@ func (c *Catalog) Names() []string {
 	return names
 }
 
-// Catalog returns the tools as last listed. It lists them again if the server has announced a change, or if fresh
-// is set. A server that refuses to list and does not declare tools has none.
-func (c *Client) Catalog(ctx context.Context, fresh bool) (*Catalog, error) {
-	c.listing.Lock()
-	defer c.listing.Unlock()
-	if stale := c.stale.Swap(false); c.catalog != nil && !stale && !fresh {
-		return c.catalog, nil
-	}
+// CatalogChanged reports whether the server has announced a change since Catalog was last called.
+func (c *Client) CatalogChanged() bool { return c.stale.Load() }
+
+// Catalog lists the tools. A server that declares none and refuses to list them has none.
+func (c *Client) Catalog(ctx context.Context) (*Catalog, error) {
+	c.stale.Store(false)
 	reply, err := c.List(ctx, "tools/list")
-	_, answered := err.(*HTTPError) //nolint:errorlint // List does not wrap its errors
+	_, answered := errors.AsType[*HTTPError](err)
 	switch {
 	case !c.Capabilities.Get("tools").Exists() && (answered || reply.Error.Exists()):
 	case err != nil:
@@ -138,6 +137,5 @@ func (c *Client) Catalog(ctx context.Context, fresh bool) (*Catalog, error) {
 	case reply.Result.Get("tools").Kind() != document.Array:
 		return nil, CheckResult(c.Revision(), "tools/list", reply.Result)
 	}
-	c.catalog = NewCatalog(reply.Result.Get("tools"))
-	return c.catalog, nil
+	return NewCatalog(reply.Result.Get("tools")), nil
 }

@@ -32,8 +32,6 @@ type Client struct {
 	// modernMeta holds the members of _meta for a request with no answers.
 	modernMeta []byte
 
-	listing sync.Mutex
-	catalog *Catalog
 	stale   atomic.Bool
 	heard   atomic.Pointer[func(Message)]
 	closing sync.Once
@@ -127,11 +125,12 @@ func (c *Client) Responsive(ctx context.Context, limit time.Duration) bool {
 // Close ends the connection, and a stdio server with all its children.
 func (c *Client) Close() {
 	c.closing.Do(func() {
-		c.lose(errClosed)
+		c.lose(ErrClosed)
 		if c.transport != nil {
 			c.transport.close()
 		}
 	})
 }
 
-var errClosed = &LostError{Reason: "the connection was closed"}
+// ErrClosed is the reason why a connection is over if we ended it.
+var ErrClosed = &LostError{Reason: "the connection was closed"}

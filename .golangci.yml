@@ -1,0 +1,31 @@
+version: "2"
+run:
+  build-tags: [interop]
+linters:
+  default: standard
+  enable: [copyloopvar, errorlint, gocritic, misspell, nilnesserr, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        - (io.ReadCloser).Close
+        - (*os.File).Close
+        - os.Remove
+        - os.RemoveAll
+        # These change a finding and return it for chaining. A finding is also an error.
+        - (*github.com/mcprove/mcprove/internal/finding.Finding).Because
+        - (*github.com/mcprove/mcprove/internal/finding.Finding).Level
+        - (*github.com/mcprove/mcprove/internal/finding.Finding).Quote
+        - (*github.com/mcprove/mcprove/internal/finding.Finding).Remark
+        - (*github.com/mcprove/mcprove/internal/finding.Finding).Try
+        - (*github.com/mcprove/mcprove/internal/finding.Finding).With
+        - (*github.com/mcprove/mcprove/internal/redact.Redactor).Finding
+    misspell:
+      ignore-rules: [misspelt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/render"
+	"github.com/mcprove/mcprove/internal/report"
+	"github.com/mcprove/mcprove/internal/run"
+	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/internal/wire"
+)
+
+type testFlags struct {
+	targetFlags
+	paths         []string
+	junit, bundle string
+	shard         shardFlag
+	watch         bool
+}
+
+func (a *app) testCommand() *cobra.Command {
+	f := new(testFlags)
+	command := &cobra.Command{
+		Use:   "test [PATH...] [TARGET]",
+		Short: "Run suites against a server",
+		Long: `Run suite files, or the *.suite.json, *.suite.yaml and *.suite.yml under folders (by default the current one).
+A suite may name its own server; TARGET overrides it.
+
+` + targetHelp,
+		Example: `  mcprove test weather.suite.json -- node server.js
+  mcprove test tests/ --url http://localhost:3000/mcp --junit reports/junit.xml
+  mcprove test --run '^create' --watch`,
+		RunE: func(command *cobra.Command, args []string) error {
+			paths, server := split(command, args)
+			if f.paths = paths; len(paths) == 0 {
+				f.paths = []string{"."}
+			}
+			options, err := f.resolve(a, server)
+			switch {
+			case err != nil:
+				return err
+			case options.Jobs > 1 && options.ResetCommand != "":
+				return usage("--reset-cmd would reset the state under the suites that --jobs runs beside it").Try("drop one of the two")
+			case f.watch && a.json:
+				return usage("--watch never ends, and --json is one document").Try("drop one of the two")
+			case f.watch:
+				return a.watch(command.Context(), f, options)
+			}
+			return a.test(command.Context(), f, options)
+		},
+	}
+	flags, o := command.Flags(), &f.options
+	o.Jobs = 1
+	flags.Var(regexpFlag{&o.Select}, "run", "run only the cases whose id or name matches, and those whose captures they need")
+	flags.StringSliceVar(&o.Tags, "tag", nil, "run only the cases with this `tag`; repeatable")
+	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first failure")
+	flags.VarP(countFlag{&o.Jobs, 1}, "jobs", "j", "how many suites run side by side, each with its own server")
+	flags.Var(&f.shard, "shard", "run one part of the suites, for a CI job matrix")
+	flags.BoolVar(&f.watch, "watch", false, "run again whenever a suite or the server's files change")
+	flags.BoolVarP(&o.Update, "update", "u", false, "write the snapshots that are missing or differ")
+	flags.BoolVar(&o.AllowWrites, "allow-writes", false, "also run the cases marked needsConsent")
+	flags.BoolVar(&o.RequireApproval, "require-approval", false, "refuse a suite that is not as it was approved")
+	flags.BoolVar(&o.Determinism, "determinism", false, "run twice, and fail if the replies differ")
+	flags.StringVar(&o.ResetCommand, "reset-cmd", "", "a `command` to run before each pass, to restore the server's state")
+	flags.BoolVar(&a.json, "json", false, "print the report as JSON")
+	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
+	flags.StringVar(&f.bundle, "repair-bundle", "", "write what a diagnosis needs to this `file`, if a case does not pass")
+	f.register(command)
+	return command
+}
+
+// testView follows a run on the console.
+type testView struct {
+	*render.Suites
+	mu          sync.Mutex
+	done, total int
+	current     string
+}
+
+func (v *testView) Progress(done, total int, caseID string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.done, v.total, v.current = done, total, caseID
+}
+
+func (v *testView) status() string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.total == 0 {
+		return "starting"
+	}
+	return fmt.Sprintf("%d/%d done, running %s", v.done, v.total, v.current)
+}
+
+func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error {
+	files, err := suite.Find(f.paths)
+	if err != nil {
+		return err
+	}
+	single := len(f.paths) == 1 && slices.Equal(files, f.paths)
+	if total := len(files); f.shard.count > 0 {
+		if files = suite.Shard(files, f.shard.index, f.shard.count); len(files) == 0 {
+			return finding.New("NO_CASES_RAN", "shard %d/%d is empty, so nothing is proven", f.shard.index, f.shard.count).
+				Try("use no more shards than there are suites, which is %d", total)
+		}
+	}
+	view := &testView{Suites: &render.Suites{Terminal: a.out, Errors: a.err, StderrLines: options.StderrLines}}
+	if options.Observer = view; a.json {
+		view.Terminal = render.Terminal{Out: io.Discard}
+	}
+	var result *report.Run
+	done := a.progress(view.status)
+	err = f.traced(options, func(options run.Options) (err error) {
+		result, err = run.Files(ctx, files, options)
+		return err
+	})
+	if done(); result == nil {
+		if f.junit != "" { // a report left over from an earlier run must not stand for this one
+			failure := &report.Run{Findings: []*finding.Finding{finding.From(err)}}
+			_ = writeFile(f.junit, "JUNIT", func(out io.Writer) error { return render.JUnit(out, failure) })
+		}
+		return err
+	}
+	view.RunDone(result)
+	for _, err := range []error{err, f.writeJUnit(result), f.writeBundle(a, result)} {
+		if err != nil {
+			result.Status, result.Findings = report.Failed, append(result.Findings, finding.From(err))
+			a.err.Error(finding.From(err))
+		}
+	}
+	if a.json && single {
+		_ = render.SuiteJSON(a.out.Out, result)
+	} else if a.json {
+		_ = render.RunJSON(a.out.Out, result)
+	}
+	return verdict(result.Status == report.Passed)
+}
+
+func verdict(passed bool) error {
+	if passed {
+		return nil
+	}
+	return errReported
+}
+
+func (f *testFlags) writeJUnit(result *report.Run) error {
+	if f.junit == "" {
+		return nil
+	}
+	return writeFile(f.junit, "JUNIT", func(out io.Writer) error { return render.JUnit(out, result) })
+}
+
+func (f *testFlags) writeBundle(a *app, result *report.Run) error {
+	if f.bundle == "" {
+		return nil
+	}
+	bundle := result.Bundle("mcprove " + wire.Version())
+	if bundle == nil {
+		a.err.Notice("no case failed, so %s was not written", f.bundle)
+		return nil
+	}
+	return writeFile(f.bundle, "REPAIR_BUNDLE", func(out io.Writer) error { return render.JSON(out, bundle) })
+}

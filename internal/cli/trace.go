@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"sync"
+
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/render"
+	"github.com/mcprove/mcprove/internal/run"
+)
+
+// traced does a job with its exchanges written to the file that --trace names, if it names one.
+func (f *targetFlags) traced(options run.Options, job func(run.Options) error) error {
+	if f.trace == "" {
+		return job(options)
+	}
+	out, err := document.Create(f.trace)
+	if err != nil {
+		return writeError(f.trace, "TRACE", err)
+	}
+	var mu sync.Mutex
+	open := true
+	options.Trace = func(exchange run.Exchange) {
+		mu.Lock()
+		defer mu.Unlock()
+		if open {
+			_ = render.JSONLine(out, exchange) // Commit reports the error
+		}
+	}
+	err = job(options)
+	mu.Lock()
+	defer mu.Unlock()
+	open = false
+	if commitErr := out.Commit(); err == nil {
+		return writeError(f.trace, "TRACE", commitErr)
+	}
+	return err
+}

@@ -1,0 +1,64 @@
+package redact
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// part is a piece of a command-line word: literal text, or the name of a variable to expand.
+type part struct {
+	text     string
+	variable bool
+}
+
+// word splits a command-line word so that a secret from our environment is named instead of shown.
+// Any other secret is masked, and then whole is false: the word no longer does what it did.
+func (r *Redactor) word(word string) (parts []part, whole bool) {
+	var named []stretch
+	r.known(word, func(s stretch, _ *Secret) {
+		if r.variables[word[s.start:s.end]] != "" && (len(named) == 0 || s.start >= named[len(named)-1].end) {
+			named = append(named, s)
+		}
+	})
+	if named == nil && jsontext.Value(word).IsValid() {
+		masked := string(r.JSON(jsontext.Value(word)))
+		return []part{{text: masked}}, masked == word
+	}
+	whole = true
+	at := 0
+	for _, s := range append(named, stretch{len(word), len(word)}) {
+		if text := word[at:s.start]; text != "" {
+			masked := maskWithin(text, r.find(text, false), stretch{0, len(text)})
+			parts, whole = append(parts, part{text: masked}), whole && masked == text
+		}
+		if at = s.end; s.start < s.end {
+			parts = append(parts, part{r.variables[word[s.start:s.end]], true})
+		}
+	}
+	return parts, whole
+}
+
+// Command writes words as a line for a POSIX shell. It reports whether the line does what the words do.
+func (r *Redactor) Command(words ...string) (line string, whole bool) {
+	whole = true
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		parts, intact := r.word(word)
+		if i > 0 && strings.HasPrefix(words[i-1], "--") && !strings.HasPrefix(word, "-") && SecretName(words[i-1]) &&
+			len(parts) == 1 && !parts[0].variable && !isPlain(word) && !strings.Contains(words[i-1], "=") {
+			parts, intact = []part{{text: Mask}}, false
+		}
+		for _, p := range parts {
+			text, err := syntax.Quote(p.text, syntax.LangBash)
+			if p.variable {
+				text = `"$` + p.text + `"`
+			}
+			quoted[i], intact = quoted[i]+text, intact && err == nil
+		}
+		quoted[i], whole = cmp.Or(quoted[i], "''"), whole && intact
+	}
+	return strings.Join(quoted, " "), whole
+}

@@ -1,0 +1,107 @@
+package redact_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"mvdan.cc/sh/v3/shell"
+	"pgregory.net/rapid"
+
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/redact"
+	"github.com/mcprove/mcprove/internal/testkit"
+)
+
+func TestNames(t *testing.T) {
+	for name := range strings.FieldsSeq("token Authorization apiKey x-api-key APIKey ACCESS_TOKEN client_secret password2 Set-Cookie privateKey passWord refresh_tokens") {
+		if !redact.SecretName(name) {
+			t.Errorf("%s is not a secret", name)
+		}
+	}
+	for name := range strings.FieldsSeq("nextPageToken max_tokens maxTokens continuationToken progressToken syncToken tokenCount key sortKey author secretary passed") {
+		if redact.SecretName(name) {
+			t.Errorf("%s is a secret", name)
+		}
+	}
+}
+
+func TestText(t *testing.T) {
+	r := redact.New([]string{
+		"STRIPE_KEY=known value/1", "SHORT_TOKEN=abc", "USE_TOKEN=true", "PIN_SECRET=123456789", "TOKEN_KEY=/run/secrets/token",
+		"PWD=/home/somebody", "DATABASE_URL=postgres://app:from-the-url@db.invalid/app",
+	})
+	for text, want := range map[string]string{
+		"with known value/1 inside":                "with [REDACTED] inside",
+		"?q=known+value%2F1":                       "?q=[REDACTED]",
+		"auth failed for from-the-url":             "auth failed for [REDACTED]",
+		"GET /x?page=2&api_key=abc&sig=def":        "GET /x?page=2&api_key=[REDACTED]&sig=[REDACTED]",
+		"Authorization: Bearer abcdef123456":       "Authorization: Bearer [REDACTED]",
+		`log {"password": "a \" b", "n": 1}`:       `log {"password": "[REDACTED]", "n": 1}`,
+		`"{\"token\":\"abc\"}"`:                    `"{\"token\":\"[REDACTED]\"}"`,
+		"use sk-ant-" + strings.Repeat("a1", 12):   "use [REDACTED]",
+		"abc true 123456789 /run/secrets/token":    "",
+		"invalid token: expired; password: needed": "",
+		"/home/somebody has a task-list-of-things": "",
+		"nextPageToken=abcdef123456 max_tokens=10": "",
+	} {
+		if want == "" {
+			want = text
+		}
+		if got := r.Text(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestJSON(t *testing.T) {
+	r := redact.New(nil)
+	for text, want := range map[string]string{
+		`{"a": 1.0, "apiKey": "x", "password": 1234, "token": null}`: `{"a": 1.0, "apiKey": "[REDACTED]", "password": "[REDACTED]", "token": null}`,
+		`{"credentials":{"user":"u","list":["v"]},"after":"w"}`:      `{"credentials":{"user":"[REDACTED]","list":["[REDACTED]"]},"after":"w"}`,
+		`{"text":"{\"secret\":\"s\",\"n\":12345678901234567890}"}`:   `{"text":"{\"secret\":\"[REDACTED]\",\"n\":12345678901234567890}"}`,
+		`{"properties":{"password":{"type":"string"}}}`:              "",
+		`{"token":"{{session}}","env":{"A_KEY":"${A}"}}`:             "",
+	} {
+		if want == "" {
+			want = text
+		}
+		if got := string(r.JSON(jsontext.Value(text))); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestASecretNeverSurvivesInJSON(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		secret := "s3" + rapid.StringN(6, 20, -1).Draw(t, "secret") + "!"
+		r := redact.New([]string{"API_KEY=" + secret})
+		value := document.Obj().Set("other", testkit.Values(2).Draw(t, "value").Raw()).Text("plain", "a "+secret).
+			Text("nested", string(document.Obj().Text("x", secret).Bytes())).Bytes()
+		masked := document.Of(r.JSON(value))
+		if !masked.Get("plain").Is("a "+redact.Mask) || !document.Embedded(masked.Get("nested").Text()).Get("x").Is(redact.Mask) {
+			t.Fatalf("%s became %s", value, masked)
+		}
+	})
+}
+
+func TestCuttingComesAfterMasking(t *testing.T) {
+	r := redact.New([]string{"API_KEY=made-up-secret"})
+	for padding := 980; padding < 1010; padding++ {
+		if f := r.Finding(finding.New("X", "%smade-up-secret", strings.Repeat(".", padding))); strings.Contains(f.Message, "made") {
+			t.Fatal(f.Message[980:])
+		}
+	}
+}
+
+func TestACommandSplitsBackIntoItsWords(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		words := append([]string{"mcprove", "a made-up-secret b"}, rapid.SliceOf(rapid.String()).Draw(t, "words")...)
+		line, whole := redact.New([]string{"API_KEY=made-up-secret"}).Command(words...)
+		got, err := shell.Fields(line, func(name string) string { return map[string]string{"API_KEY": "made-up-secret"}[name] })
+		if strings.Contains(line, "made-up") || whole && (err != nil || strings.Join(got, "\x00") != strings.Join(words, "\x00")) {
+			t.Fatalf("%s gives %q, %v", line, got, err)
+		}
+	})
+}

@@ -1,0 +1,72 @@
+package suite
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcprove/mcprove/internal/document"
+)
+
+// IsSuiteName reports whether a file is named as a suite is: *.suite.json, .yaml or .yml.
+func IsSuiteName(name string) bool {
+	name = strings.ToLower(name)
+	return (document.IsYAML(name) || strings.HasSuffix(name, ".json")) && strings.HasSuffix(strings.TrimSuffix(name, filepath.Ext(name)), ".suite")
+}
+
+// Unsearched reports whether a folder of this name holds nothing of the user's own.
+func Unsearched(name string) bool {
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"node_modules", "vendor", "__pycache__", "venv"}, name)
+}
+
+// Find turns files and folders into suite files, each once. A folder's suites come in the order of their paths,
+// and a folder with none is an error.
+func Find(paths []string) (files []string, err error) {
+	seen := map[string]bool{}
+	add := func(file string) {
+		if absolute, _ := filepath.Abs(file); !seen[absolute] {
+			files, seen[absolute] = append(files, file), true
+		}
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			add(path) // reading it says what is wrong
+			continue
+		}
+		found := 0
+		err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && name != "." && Unsearched(entry.Name()):
+				return fs.SkipDir
+			case !entry.IsDir() && IsSuiteName(name) && !strings.HasPrefix(entry.Name(), "."):
+				found++
+				add(filepath.Join(path, name))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, Format.Problem("READ_FAILED", "cannot search %s: %v", path, err).Try("check the folder's permissions")
+		} else if found == 0 {
+			return nil, Format.Problem("NOT_FOUND", "there is no suite in the folder %s", path).
+				Try("name suites *.suite.json or *.suite.yaml, or give the file itself")
+		}
+	}
+	return files, nil
+}
+
+// Shard returns part index, counted from 1, of count parts. Suites are dealt out in the order of their paths,
+// so every job that is given the same files agrees on the split.
+func Shard(files []string, index, count int) (part []string) {
+	sorted := slices.Clone(files)
+	slices.SortFunc(sorted, func(a, b string) int {
+		return strings.Compare(filepath.ToSlash(filepath.Clean(a)), filepath.ToSlash(filepath.Clean(b)))
+	})
+	for i := index - 1; i < len(sorted); i += count {
+		part = append(part, sorted[i])
+	}
+	return part
+}

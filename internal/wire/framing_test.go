@@ -1,0 +1,49 @@
+package wire
+
+import (
+	"bufio"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func TestReadLineAtTheLimit(t *testing.T) {
+	for size := 90; size < 110; size++ {
+		reader := bufio.NewReaderSize(strings.NewReader(strings.Repeat("x", size)+"\r\nnext"), 16)
+		line, err := ReadLine(reader, 100)
+		if errors.Is(err, ErrTooLarge) {
+			SkipLine(reader)
+		}
+		if next, _ := ReadLine(reader, 100); string(next) != "next" || size < 100 && len(line) != size || size > 101 && err == nil {
+			t.Errorf("%d bytes gave %d, %v, then %q", size, len(line), err, next)
+		}
+	}
+}
+
+func FuzzEventsDoNotDependOnChunking(f *testing.F) {
+	f.Add("event: a\r\ndata: 1\r\ndata:2\r\n\r\n:x\rid: 7\rdata: 3\r\r")
+	f.Fuzz(func(t *testing.T, text string) {
+		var whole, pieces []string
+		collect := func(into *[]string) func(string, []byte) bool {
+			return func(name string, data []byte) bool { *into = append(*into, name, string(data)); return true }
+		}
+		_ = new(eventStream).read(strings.NewReader(text), 1<<20, collect(&whole))
+		_ = new(eventStream).read(iotest.OneByteReader(strings.NewReader(text)), 1<<20, collect(&pieces))
+		if !slices.Equal(whole, pieces) {
+			t.Fatalf("%q and %q", whole, pieces)
+		}
+	})
+}
+
+func FuzzHeadersRoundTrip(f *testing.F) {
+	for _, seed := range []string{"plain", " padded ", "서울", "=?base64?eA==?=", "a\nb", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if back, ok := DecodeHeader(EncodeHeader(text)); !ok || back != text {
+			t.Fatalf("%q came back as %q", text, back)
+		}
+	})
+}

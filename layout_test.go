@@ -1,0 +1,45 @@
+package mcprove_test
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages so that each may import only those after it.
+var layers = strings.Fields(`cmd/mcprove mcprovetest internal/cli internal/dashboard internal/render
+	internal/gate internal/check internal/generate internal/fuzz internal/repair internal/capture
+	internal/run internal/mock internal/upstream internal/report internal/suite internal/target internal/wire internal/schema
+	agentcli internal/document internal/redact internal/finding internal/proc`)
+
+func TestImportsPointDown(t *testing.T) {
+	checked := 0
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		path = filepath.ToSlash(path)
+		switch {
+		case err != nil || !entry.IsDir() || path == ".":
+			return err
+		case path[0] == '.' || slices.Contains([]string{"examples", "scripts", "testdata", "testkit"}, entry.Name()):
+			return fs.SkipDir
+		}
+		pkg, _ := build.ImportDir(path, 0)
+		if len(pkg.GoFiles) == 0 {
+			return nil
+		}
+		if checked++; !slices.Contains(layers, path) {
+			t.Errorf("%s has no place in the layout", path)
+		}
+		for _, imported := range pkg.Imports {
+			if ours, ok := strings.CutPrefix(imported, "github.com/mcprove/mcprove/"); ok && slices.Index(layers, ours) <= slices.Index(layers, path) {
+				t.Errorf("%s imports %s", path, ours)
+			}
+		}
+		return nil
+	})
+	if err != nil || checked < 10 {
+		t.Errorf("%d packages were checked: %v", checked, err)
+	}
+}
