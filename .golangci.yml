@@ -24,6 +24,10 @@ linters:
         - (*github.com/mcprove/mcprove/internal/redact.Redactor).Finding
     misspell:
       ignore-rules: [misspelt]
+  exclusions:
+    rules:
+      # The protocol has deprecated sampling, roots and logging, and servers still use them.
+      - {linters: [staticcheck], text: "SA1019.*SEP-2577"}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -50,14 +50,12 @@ func (r *Redactor) maskJSON(value jsontext.Value, embedding int) jsontext.Value 
 			stack = stack[:len(stack)-1]
 		case kind == '"':
 			text := token.String()
-			masked := text
+			masked := Mask
 			if isName {
 				secret := SecretName(text) || (top.key == "env" || top.key == "headers") && SecretSetting(text)
 				next = level{text, top.secret || secret && !schemaMaps[top.key]}
 			}
-			if !isName && next.secret && text != "" && !isReference(text) {
-				masked = Mask
-			} else {
+			if isName || !next.secret || text == "" || isReference(text) {
 				masked = r.maskString(text, embedding)
 			}
 			if masked != text {

@@ -139,14 +139,14 @@ func (t Terminal) details(f *finding.Finding) {
 	t.prose("cause", f.Cause)
 	label := "where"
 	for i, v := range f.Violations {
-		if v.Code == finding.Differs {
-			if i == 0 {
-				label = "diff"
-			}
-			t.field(label, t.difference(v)...)
-		} else if len(v.Actual) > 0 && v.Code != "ADDITIONAL_PROPERTY" {
+		switch {
+		case v.Code == finding.Differs && i == 0:
+			t.field("diff", t.difference(v)...)
+		case v.Code == finding.Differs:
+			t.field("", t.difference(v)...)
+		case len(v.Actual) > 0 && v.Code != "ADDITIONAL_PROPERTY":
 			t.prose(label, v.Path+" "+v.Message+"; it is "+finding.Clip(string(v.Actual), 120))
-		} else {
+		default:
 			t.prose(label, v.Path+" "+v.Message)
 		}
 		label = ""

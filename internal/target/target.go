@@ -66,12 +66,13 @@ func (s Settings) with(over Settings) Settings {
 	same := func(name string) string { return name }
 	env := merged(s.Env, nil, same)
 	maps.DeleteFunc(env, func(name, _ string) bool { _, replaced := over.FileEnv[name]; return replaced })
-	if over.OAuth.ClientID != "" && over.OAuth.ClientID != s.OAuth.ClientID {
-		s.OAuth = OAuth{} // one client's secrets are not another's
+	oauth := s.OAuth
+	if over.OAuth.ClientID != "" && over.OAuth.ClientID != oauth.ClientID {
+		oauth = OAuth{} // one client's secrets are not another's
 	}
 	for name := range over.Headers {
 		if strings.EqualFold(name, "Authorization") {
-			s.OAuth = OAuth{} // or a refusal of that header would be answered with the other credentials
+			oauth = OAuth{} // or a refusal of that header would be answered with the other credentials
 		}
 	}
 	return Settings{
@@ -80,8 +81,8 @@ func (s Settings) with(over Settings) Settings {
 		Transport: cmp.Or(over.Transport, s.Transport), Protocol: cmp.Or(over.Protocol, s.Protocol),
 		StartupTimeout: cmp.Or(over.StartupTimeout, s.StartupTimeout),
 		OAuth: OAuth{
-			cmp.Or(over.OAuth.ClientID, s.OAuth.ClientID), cmp.Or(over.OAuth.ClientSecretEnv, s.OAuth.ClientSecretEnv),
-			cmp.Or(over.OAuth.Scope, s.OAuth.Scope), cmp.Or(over.OAuth.RefreshTokenEnv, s.OAuth.RefreshTokenEnv),
+			cmp.Or(over.OAuth.ClientID, oauth.ClientID), cmp.Or(over.OAuth.ClientSecretEnv, oauth.ClientSecretEnv),
+			cmp.Or(over.OAuth.Scope, oauth.Scope), cmp.Or(over.OAuth.RefreshTokenEnv, oauth.RefreshTokenEnv),
 		},
 	}
 }

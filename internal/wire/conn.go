@@ -106,7 +106,7 @@ func (c *Conn) start(ctx context.Context, id []byte, out outgoing, onProgress fu
 		err = c.send(ctx, out)
 	}
 	if err != nil {
-		p.settle(Reply{}, err)
+		p.fail(err)
 	}
 	return p
 }
@@ -130,11 +130,11 @@ func (c *Conn) SendRaw(ctx context.Context, data []byte) error {
 	return c.send(ctx, outgoing{data: data})
 }
 
-// settle ends the request, unless it has ended already.
-func (p *Pending) settle(reply Reply, err error) {
+// fail ends the request, unless it has ended already.
+func (p *Pending) fail(err error) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.settleLocked(reply, err)
+	p.settleLocked(Reply{}, err)
 }
 
 func (p *Pending) settleLocked(reply Reply, err error) {
@@ -163,7 +163,7 @@ func (p *Pending) Wait(ctx context.Context) (Reply, error) {
 	select {
 	case <-p.done:
 	case <-ctx.Done():
-		p.settle(Reply{}, context.Cause(ctx))
+		p.fail(context.Cause(ctx))
 	}
 	return p.reply, p.err
 }

@@ -48,7 +48,7 @@ func (o *opening) spawn() (*Client, error) {
 			serve(inRead, outWrite)
 			_, _ = inRead.Close(), outWrite.Close()
 		}()
-		newStdio(c.Conn, nil, inWrite, outRead)
+		attachStdio(c.Conn, nil, inWrite, outRead)
 		return c, nil
 	}
 	process, err := proc.Start(*o.endpoint.Command)
@@ -57,7 +57,7 @@ func (o *opening) spawn() (*Client, error) {
 		return nil, startFailure(*o.endpoint.Command, err)
 	}
 	c.Process = process
-	newStdio(c.Conn, process, process.Stdin, process.Stdout)
+	attachStdio(c.Conn, process, process.Stdin, process.Stdout)
 	return c, nil
 }
 
@@ -76,13 +76,15 @@ func (o *opening) overStdio(ctx context.Context) error {
 		return o.discovered(ctx, c, discover)
 	}
 	ping := c.startModern(ctx, "ping")
-	defer ping.settle(Reply{}, context.Canceled)
+	defer ping.fail(context.Canceled)
 	awaitProbe(ctx, c, discover, ping)
 	if !isLost(discover.outcome()) {
 		if discover.settled() && speaksModern(discover.reply) {
 			return o.discovered(ctx, c, discover)
 		}
-		err = o.initialize(ctx, c)
+		if err = o.initialize(ctx, c); err != nil {
+			discover.within(ctx, patience) // a modern server may refuse the handshake before it answers the probe
+		}
 		if discover.settled() && speaksModern(discover.reply) {
 			// It was only slow. If it took the handshake as well, this process is legacy for good.
 			if o.era = R5; err == nil || c.initialized {
@@ -90,7 +92,7 @@ func (o *opening) overStdio(ctx context.Context) error {
 			}
 			return o.discovered(ctx, c, discover)
 		}
-		discover.settle(Reply{}, context.Canceled)
+		discover.fail(context.Canceled)
 		if c.Process != nil && err == nil {
 			c.Process.Log.ForgetIf("server/discover") // complaints about our probe are not the user's concern
 		}
@@ -221,7 +223,7 @@ func (o *opening) overHTTP(ctx context.Context) error {
 	var first error
 	if transport != SSE {
 		c := open(HTTP)
-		newStreamable(c.Conn, w)
+		attachStreamable(c.Conn, w)
 		first = o.overStreamable(ctx, c)
 		status, _ := errors.AsType[*HTTPError](first)
 		if transport == HTTP || status == nil || !slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, status.Status) {
@@ -243,12 +245,12 @@ func (o *opening) overStreamable(ctx context.Context, c *Client) error {
 		return o.initialize(ctx, c)
 	}
 	discover := c.startModern(ctx, "server/discover")
-	defer discover.settle(Reply{}, context.Canceled)
+	defer discover.fail(context.Canceled)
 	if !discover.within(ctx, 2*patience) && !o.known().Modern() {
 		// Silence may be a cold start, or a legacy server that never answers. Another connection tells which.
 		other := newClient(&o.options, HTTP, o.answers)
 		other.Process, other.web = c.Process, c.web
-		newStreamable(other.Conn, c.web)
+		attachStreamable(other.Conn, c.web)
 		if err := o.initialize(ctx, other); err == nil && (!discover.within(ctx, patience) || !speaksModern(discover.reply)) {
 			c.Close()
 			o.current = other

@@ -54,7 +54,7 @@ func HeaderParams(input document.Node) (params []HeaderParam, problems []string)
 		header := "Mcp-Param-" + annotation.Text()
 		primitive := func(t document.Node) bool { return t.Is("string") || t.Is("integer") || t.Is("boolean") }
 		types := slices.DeleteFunc(s.Value.Get("type").List(), func(t document.Node) bool { return t.Is("null") })
-		problem := ""
+		var problem string
 		switch {
 		case !annotation.Exists():
 			return

@@ -77,7 +77,7 @@ func (t *legacySSE) send(ctx context.Context, out outgoing) error {
 	}
 	t.streams.Go(func() {
 		if err := post(t.life); err != nil {
-			out.call.settle(Reply{}, err)
+			out.call.fail(err)
 		}
 	})
 	return nil

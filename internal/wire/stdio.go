@@ -24,7 +24,7 @@ type stdio struct {
 	read chan struct{}
 }
 
-func newStdio(conn *Conn, process *proc.Process, in io.WriteCloser, out io.ReadCloser) *stdio {
+func attachStdio(conn *Conn, process *proc.Process, in io.WriteCloser, out io.ReadCloser) {
 	t := &stdio{conn: conn, process: process, in: in, out: out, read: make(chan struct{})}
 	conn.transport = t
 	go t.readLoop()
@@ -35,7 +35,6 @@ func newStdio(conn *Conn, process *proc.Process, in io.WriteCloser, out io.ReadC
 			conn.lose(&LostError{Exit: process.Exit()})
 		}()
 	}
-	return t
 }
 
 func (t *stdio) drain() {

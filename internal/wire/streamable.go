@@ -25,11 +25,10 @@ type streamable struct {
 	session string
 }
 
-func newStreamable(conn *Conn, w *web) *streamable {
+func attachStreamable(conn *Conn, w *web) {
 	t := &streamable{conn: conn, web: w}
 	t.life, t.end = context.WithCancel(context.Background())
 	conn.transport = t
-	return t
 }
 
 func (t *streamable) sessionID() string {
@@ -59,7 +58,7 @@ func (t *streamable) send(ctx context.Context, out outgoing) error {
 	out.call.hangUp = hangUp
 	t.streams.Go(func() {
 		defer hangUp()
-		out.call.settle(Reply{}, t.exchange(stream, header, out))
+		out.call.fail(t.exchange(stream, header, out))
 	})
 	return nil
 }
