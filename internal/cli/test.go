@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -43,6 +44,10 @@ A suite may name its own server; TARGET overrides it.
 				f.paths = []string{"."}
 			}
 			options, err := f.resolve(a, server)
+			if options.Jobs == 1 {
+				// One request at a time has no work for a second thread, and waking one for each reply takes a core from the server.
+				runtime.GOMAXPROCS(1)
+			}
 			switch {
 			case err != nil:
 				return err

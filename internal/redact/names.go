@@ -1,9 +1,6 @@
 package redact
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 func set(words string) map[string]bool {
 	members := map[string]bool{}
@@ -26,6 +23,7 @@ var (
 	secretTokens = set(`access refresh auth api`)
 	// secretSettings are last words that mean a secret in a variable, header or URL parameter, though not in data.
 	secretSettings = set(`key pass auth pat sig signature dsn`)
+	plainSettings  = set(`public publishable idempotency cache sort partition project gpg`)
 )
 
 // lastWords returns the last two words of a name in any case style, in lower case, without trailing digits.
@@ -57,8 +55,9 @@ func lastWords(name string) (before, last string) {
 }
 
 // SecretName reports whether a JSON key or field name says that its value is a secret.
-func SecretName(name string) bool {
-	before, last := lastWords(name)
+func SecretName(name string) bool { return secretEnding(lastWords(name)) }
+
+func secretEnding(before, last string) bool {
 	switch last {
 	case "token":
 		return !plainTokens[before]
@@ -75,9 +74,6 @@ func SecretName(name string) bool {
 // SecretSetting is SecretName for variables, headers, flags and URL parameters, where more names are.
 func SecretSetting(name string) bool {
 	before, last := lastWords(name)
-	if slices.Contains([]string{"public", "publishable", "idempotency", "cache", "sort", "partition", "project", "gpg"}, before) {
-		return false
-	}
-	return SecretName(name) || secretSettings[last] || before == "secret" || secretKeys[before] && last == "value" ||
-		strings.Contains(strings.ToUpper(name), "SECRET_KEY")
+	return secretEnding(before, last) || secretSettings[last] && !plainSettings[before] ||
+		(before == "secret" || before == "key" || before == "token") && (last == "value" || last == "base")
 }

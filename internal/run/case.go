@@ -142,7 +142,8 @@ func (t *trial) request(ctx context.Context) *outcome {
 	o := &outcome{operation: c.Operation, answers: wire.NewAnswers(c.Answers)}
 	call := wire.Call{Tool: t.tool, Answers: o.answers}
 	call.Method, call.Params = c.Operation.Request()
-	if o.method = call.Method; c.Operation.Type == suite.CallTool {
+	// Asking for progress costs a server time on every call, so only a case with a time limit of its own does.
+	if o.method = call.Method; c.Operation.Type == suite.CallTool && (c.Timeout != 0 || t.onProgress != nil) {
 		call.OnProgress = func(progress wire.Progress) {
 			if o.progress.Store(&progress); t.onProgress != nil {
 				t.onProgress(progress)

@@ -39,13 +39,27 @@ func main() {
 	}
 }
 
-// cost is the median wall time of a command in milliseconds, and its greatest resident memory in megabytes.
-type cost struct{ ms, mb float64 }
+// cost is a command's wall time in each round, in milliseconds, and its greatest resident memory in megabytes.
+type cost struct {
+	ms []float64
+	mb float64
+}
 
-// measure runs the commands in turn, once to warm up and then for the given rounds. Each must succeed.
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// over is the median of the ratios within each round, which a machine's drifting speed disturbs least.
+func (c cost) over(other cost) float64 {
+	ratios := make([]float64, len(c.ms))
+	for i := range ratios {
+		ratios[i] = c.ms[i] / other.ms[i]
+	}
+	return median(ratios)
+}
+
+// measure runs the commands in turn, for the given rounds. Each must succeed.
 func measure(rounds int, commands ...string) []cost {
-	times, costs := make([][]float64, len(commands)), make([]cost, len(commands))
-	for round := range rounds + 1 {
+	costs := make([]cost, len(commands))
+	for range rounds {
 		for i, line := range commands {
 			words := strings.Fields(line)
 			command := exec.Command(words[0], words[1:]...)
@@ -59,17 +73,13 @@ func measure(rounds int, commands ...string) []cost {
 				text, _ := os.ReadFile("output")
 				log.Fatalf("%s: %v\n%s", line, err, text[max(0, len(text)-2000):])
 			}
-			if round > 0 {
-				times[i] = append(times[i], float64(time.Since(began))/float64(time.Millisecond))
-			}
+			costs[i].ms = append(costs[i].ms, float64(time.Since(began))/float64(time.Millisecond))
 			costs[i].mb = max(costs[i].mb, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
 			_ = output.Close()
 		}
 	}
 	for i, line := range commands {
-		slices.Sort(times[i])
-		costs[i].ms = times[i][rounds/2]
-		fmt.Printf("   %9.1f ms %6.1f MB  %s\n", costs[i].ms, costs[i].mb, line)
+		fmt.Printf("   %9.1f ms %6.1f MB  %s\n", median(costs[i].ms), costs[i].mb, strings.TrimPrefix(line, os.Getenv("PEERS")))
 	}
 	return costs
 }

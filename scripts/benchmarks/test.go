@@ -28,12 +28,12 @@ func benchTest() {
 	peer, _ := filepath.Glob(os.Getenv("PEERS") + "/node_modules/@blackwell-systems/mcp-assert-*/bin/mcp-assert")
 
 	one := measure(41, bare(1), suite(1))
-	atMost("one case, ms over the bare client", one[1].ms-one[0].ms, 20)
+	atMost("one case, ms over the bare client", median(one[1].ms)-median(one[0].ms), 20)
 	many := measure(11, bare(10000), suite(10000), peer[0]+" run -suite assert -reuse-server")
-	atMost("10,000 cases, time over the bare client's", many[1].ms/many[0].ms, 1.25)
-	atMost("10,000 cases, time over mcp-assert's", many[1].ms/many[2].ms, 1)
+	atMost("10,000 cases, time over the bare client's", many[1].over(many[0]), 1.25)
+	atMost("10,000 cases, time over mcp-assert's", many[1].over(many[2]), 1)
 	atMost("10,000 cases, MB", many[1].mb, 60)
 	scale := measure(3, suite(10000), suite(100000))
-	atMost("100,000 cases, time over 10,000", scale[1].ms/scale[0].ms, 11)
+	atMost("100,000 cases, time over 10,000", scale[1].over(scale[0]), 11)
 	atMost("100,000 cases, memory over 10,000", scale[1].mb/scale[0].mb, 10)
 }
