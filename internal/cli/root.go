@@ -42,7 +42,10 @@ func Main() int {
 	a := &app{console: newConsole(), redactor: redact.New(os.Environ())}
 	defer a.close()
 	command, err := a.root().ExecuteContextC(ctx)
+	status, chosen := errors.AsType[exitStatus](err)
 	switch {
+	case chosen:
+		return int(status)
 	case ctx.Err() != nil && command.Annotations[serves] == "":
 		if err != nil && !errors.Is(err, errReported) {
 			a.fail(finding.New("RUN_ABORTED", "interrupted").Try("run it again"))
@@ -105,7 +108,7 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("mcprove {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand())
+	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand(), a.mockCommand())
 	return root
 }
 

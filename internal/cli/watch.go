@@ -16,6 +16,8 @@ import (
 	"github.com/mcprove/mcprove/internal/suite"
 )
 
+const pollEvery = 250 * time.Millisecond
+
 // stamps holds the size and time of files by path.
 type stamps map[string][2]int64
 
@@ -103,7 +105,7 @@ func (a *app) watch(ctx context.Context, f *testFlags, options run.Options) erro
 			select {
 			case <-ctx.Done():
 				return errReported
-			case <-time.After(250 * time.Millisecond):
+			case <-time.After(pollEvery):
 				changed = slices.DeleteFunc(settled.changed(stampFiles(paths)), isOwnOutput)
 			}
 		}

@@ -147,3 +147,8 @@ func Indented(text jsontext.Value) []byte {
 	}
 	return append(out, '\n')
 }
+
+// Replace returns a copy with some of the values inside it replaced by others.
+func (n Node) Replace(twins map[Node]Node) Node {
+	return n.Edit(func(inner Node) []byte { return twins[inner].Raw() })
+}

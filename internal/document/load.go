@@ -104,11 +104,17 @@ func IsYAML(path string) bool {
 	return extension == ".yaml" || extension == ".yml"
 }
 
+func (f Format) checkExtension(path string) error {
+	if !IsYAML(path) && !strings.EqualFold(filepath.Ext(path), ".json") {
+		return f.Problem("FORMAT_UNSUPPORTED", "%s is neither a JSON nor a YAML file", path).Try("name a file that ends in .json, .yaml or .yml")
+	}
+	return nil
+}
+
 // Load reads a JSON or YAML file, by its extension.
 func (f Format) Load(path string) (Node, error) {
-	if !IsYAML(path) && !strings.EqualFold(filepath.Ext(path), ".json") {
-		return Node{}, f.Problem("FORMAT_UNSUPPORTED", "%s is neither a JSON nor a YAML file", path).
-			Try("name a file that ends in .json, .yaml or .yml")
+	if err := f.checkExtension(path); err != nil {
+		return Node{}, err
 	}
 	text, err := f.ReadText(path)
 	if err != nil {

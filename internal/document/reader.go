@@ -17,6 +17,8 @@ type Reader struct {
 	problems []*finding.Finding
 	count    int
 	paths    locator
+	// Warnings are what is doubtful but does not stop the file from being used.
+	Warnings []*finding.Finding
 }
 
 const keptProblems = 200
@@ -27,11 +29,24 @@ func (r *Reader) Report(at Node, code, format string, args ...any) *finding.Find
 	if r.count++; r.count > keptProblems {
 		return f
 	}
+	r.problems = append(r.problems, r.locate(f, at))
+	return f
+}
+
+// Warn records a warning at a node.
+func (r *Reader) Warn(at Node, code, format string, args ...any) *finding.Finding {
+	f := finding.New(code, format, args...).Level(finding.Warn)
+	if len(r.Warnings) < keptProblems {
+		r.Warnings = append(r.Warnings, r.locate(f, at))
+	}
+	return f
+}
+
+func (r *Reader) locate(f *finding.Finding, at Node) *finding.Finding {
 	if r.paths == nil {
 		r.paths = locator{}
 	}
 	f.Source, f.Path = at.Source(), r.paths.path(at)
-	r.problems = append(r.problems, f)
 	return f
 }
 

@@ -67,3 +67,22 @@ func WriteFile(path string, data []byte) error {
 	_, _ = out.Write(data) // Commit reports the error
 	return out.Commit()
 }
+
+// Save writes a document as YAML or JSON, by the file's extension.
+func Save(path string, n Node) (err error) {
+	text := Indented(n.Raw())
+	if IsYAML(path) {
+		if text, err = n.AsYAML(); err != nil {
+			return err
+		}
+	}
+	return WriteFile(path, text)
+}
+
+// CheckOutput returns why a new JSON or YAML file should not be written to a path, or nil.
+func (f Format) CheckOutput(path string, force bool) error {
+	if _, err := os.Lstat(path); err == nil && !force {
+		return f.Problem("OUTPUT_EXISTS", "%s exists already, and was left as it is", path).Try("pass --force to replace it, or name another file")
+	}
+	return f.checkExtension(path)
+}

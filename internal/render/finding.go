@@ -209,3 +209,10 @@ func ErrorText(f *finding.Finding) string {
 	Terminal{Out: &out}.Error(f)
 	return out.String()
 }
+
+// Warnings writes findings that stop nothing.
+func (t Terminal) Warnings(findings []*finding.Finding) {
+	for _, f := range findings {
+		t.headed(f)
+	}
+}

@@ -120,3 +120,6 @@ func duration(d time.Duration) string {
 func (t Terminal) Notice(format string, args ...any) {
 	t.line(t.paint(dim, plain(fmt.Sprintf(format, args...))))
 }
+
+// Line writes one line.
+func (t Terminal) Line(text string) { t.line(plain(text)) }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
@@ -49,6 +50,7 @@ func (p *pass) runCase(ctx context.Context, c *suite.Case, result *report.Case) 
 		if failed < 0 || attempt == c.Retry.Attempts || ctx.Err() != nil {
 			break
 		}
+		t.publish(outcomes)
 		t.recover(ctx, outcomes)
 		select {
 		case <-ctx.Done():
@@ -63,6 +65,17 @@ func (p *pass) runCase(ctx context.Context, c *suite.Case, result *report.Case) 
 	}
 	t.judge(outcomes)
 	t.conclude(ctx, outcomes)
+	t.publish(outcomes)
+}
+
+func (t *trial) publish(outcomes []*outcome) {
+	if t.OnReply == nil || t.again {
+		return
+	}
+	method, params := t.filled.Operation.Request()
+	for _, o := range outcomes {
+		t.OnReply(Reply{t.filled, t.result, method, document.Of(params), o.result, o.failure, o.status, t.tool})
+	}
 }
 
 // prepare fills the case in, and reports whether it is to run.

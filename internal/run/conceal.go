@@ -110,8 +110,7 @@ func (p *pass) tracer() func(wire.Event) {
 		o.result, o.failure = cmp.Or(message.At("result", "result"), message.Get("result")), message.Get("error")
 		if p.learn(event.Data, o); len(p.suite.Redact) > 0 {
 			shown, arguments := p.shown(o), message.At("params", "arguments")
-			twins := map[document.Node]document.Node{o.result: shown.result, o.failure: shown.failure, arguments: p.conceal(arguments)}
-			message = message.Edit(func(n document.Node) []byte { return twins[n].Raw() })
+			message = message.Replace(map[document.Node]document.Node{o.result: shown.result, o.failure: shown.failure, arguments: p.conceal(arguments)})
 		}
 		entry.Message = p.Redactor.JSON(message.Compact())
 		p.Trace(entry)

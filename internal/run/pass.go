@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/mock"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/wire"
@@ -23,7 +24,9 @@ type pass struct {
 	// halted is set once no further case may run.
 	halted bool
 
-	dialer   *wire.Dialer
+	dialer *wire.Dialer
+	// standIn serves every identity, if the server is a mock.
+	standIn  *mock.Server
 	sessions map[string]*session
 	// lostAfter is the case after which the server last lost its state.
 	lostAfter string
@@ -131,7 +134,7 @@ func (p *pass) steps(ctx context.Context, cases []*suite.Case, results []*report
 		}
 		p.Observer.Progress(int(p.done.Load()), p.total, result.ID)
 		p.current.Store(c)
-		p.runCase(ctx, c, result)
+		p.offer(ctx, c, result, counted)
 		if c.Captures != nil {
 			p.fates[c] = result.Status
 		}
@@ -162,12 +165,7 @@ func (p *pass) describeSpecs() {
 		for i, c := range cases {
 			spec := c.Node
 			if input := spec.At("operation", "input"); len(p.suite.Redact) > 0 && input.Exists() {
-				spec = spec.Edit(func(n document.Node) []byte {
-					if n == input {
-						return p.conceal(input).Raw()
-					}
-					return nil
-				})
+				spec = spec.Replace(map[document.Node]document.Node{input: p.conceal(input)})
 			}
 			results[i].Spec = p.Redactor.JSON(spec.Raw())
 		}
@@ -177,4 +175,22 @@ func (p *pass) describeSpecs() {
 		describe(p.cases, p.result.Cases)
 		describe(p.suite.Teardown, p.result.Teardown)
 	}
+}
+
+// offer runs a case, through Around if there is one.
+func (p *pass) offer(ctx context.Context, c *suite.Case, result *report.Case, counted bool) {
+	if p.Around != nil && counted && !p.again {
+		ran := false
+		p.Around(result, func() {
+			ran = true
+			p.runCase(ctx, c, result)
+		})
+		if ran {
+			return
+		} else if c.Captures == nil {
+			result.Status, result.Reason = report.Skipped, "not selected"
+			return
+		}
+	}
+	p.runCase(ctx, c, result)
 }

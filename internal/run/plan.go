@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/mock"
 	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
@@ -23,6 +24,8 @@ type plan struct {
 	// identities holds each one that is used; the default has the empty name.
 	identities map[string]*identity
 	snapshots  *suite.Snapshots
+	// definition is set if the server is a mock.
+	definition *mock.Definition
 }
 
 // identity is one way of being connected to the server.
@@ -73,6 +76,11 @@ func (j *job) plan(s *suite.Suite) (*plan, error) {
 		}
 	}
 	var err error
+	if server.Mock != "" {
+		if p.definition, err = mock.Load(server.Mock); err != nil {
+			return nil, err
+		}
+	}
 	p.snapshots, err = suite.LoadSnapshots(s)
 	return p, err
 }
@@ -82,13 +90,8 @@ func newIdentity(server target.Target, name string, settings target.Settings) (*
 	if err != nil {
 		return nil, err
 	}
-	endpoint, err := Endpoint(t)
+	endpoint, err := t.Endpoint()
 	return &identity{t, endpoint, map[string][]document.Node{}}, err
-}
-
-// Endpoint says how to reach a target.
-func Endpoint(t target.Target) (wire.Endpoint, error) {
-	return t.Endpoint()
 }
 
 // selected returns the cases that the options pick, with those whose captures they need.

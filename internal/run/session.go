@@ -3,11 +3,13 @@ package run
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/mock"
 	"github.com/mcprove/mcprove/internal/proc"
 	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
@@ -42,8 +44,12 @@ func (p *pass) connect(ctx context.Context, name string) *session {
 	if p.dialer == nil {
 		p.dialer = p.NewDialer(id.target, p.tracer())
 	}
+	endpoint := id.endpoint
+	if p.definition != nil {
+		endpoint.Serve = p.serveMock()
+	}
 	var err error
-	if s.client, err = p.dialer.Connect(ctx, id.endpoint, wire.NewAnswers(id.script)); err != nil {
+	if s.client, err = p.dialer.Connect(ctx, endpoint, wire.NewAnswers(id.script)); err != nil {
 		if s.failure, _ = errors.AsType[*wire.ConnectError](err); s.failure != nil {
 			p.sessions[name] = s
 		}
@@ -54,6 +60,17 @@ func (p *pass) connect(ctx context.Context, name string) *session {
 		p.result.Server = new(DescribeServer(s.client, id.target, p.Redactor))
 	}
 	return s
+}
+
+// serveMock returns the pass's mock, which runs inside this program.
+func (p *pass) serveMock() func(io.Reader, io.Writer) {
+	if p.standIn == nil {
+		p.standIn = mock.NewServer(p.definition, mock.Options{})
+		for _, warning := range p.definition.Warnings {
+			p.report(warning)
+		}
+	}
+	return func(in io.Reader, out io.Writer) { p.standIn.ServeStdio(in, out) }
 }
 
 // DescribeServer says who is at the other end of a connection.

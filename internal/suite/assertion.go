@@ -76,7 +76,7 @@ func (r *reader) assertionField(a *Assertion, name string, value document.Node) 
 			r.Report(value, "INVALID_VALUE", "%s is not a duration", value).Try(`write it with its unit, as in "90s", "1h" or "7d"`)
 		}
 	}
-	if r.names != nil && hasPlaceholder(value) {
+	if r.names != nil && placeholder.In(value) {
 		return // compiled once it is filled in
 	}
 	switch name {

@@ -1,0 +1,115 @@
+package mcprovetest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/mock"
+	"github.com/mcprove/mcprove/internal/render"
+)
+
+// Mock is a mock server on a loopback port. Its methods are safe for concurrent use.
+type Mock struct {
+	// URL is its Streamable HTTP endpoint, and SSEURL its HTTP+SSE one.
+	URL, SSEURL string
+
+	server *mock.Server
+	web    *httptest.Server
+	mu     sync.Mutex
+	calls  []Call
+}
+
+// Call is a tool call, a prompt or a read that a mock got.
+type Call struct {
+	// Method is such as tools/call, and Name the tool, the prompt or the URI.
+	Method, Name string
+	Arguments    json.RawMessage
+	// Matched is false if the arguments were invalid, or no response was defined for them.
+	Matched bool
+}
+
+// StartMock serves a definition file until the test ends.
+func StartMock(t testing.TB, path string) *Mock {
+	t.Helper()
+	definition, err := mock.Load(path)
+	if err != nil {
+		t.Fatalf("\n%v", describe(err))
+	}
+	fmt.Fprint(t.Output(), render.Text(definition.Warnings...))
+	m := serve(definition)
+	t.Cleanup(m.Close)
+	return m
+}
+
+// NewMock serves a definition given as JSON or YAML text. The mock must be closed.
+func NewMock(definition string) (*Mock, error) {
+	root, err := mock.Format.ParseYAML("the definition", []byte(definition))
+	if err != nil {
+		return nil, describe(err)
+	}
+	read, err := mock.Read("the definition", root)
+	if err != nil {
+		return nil, describe(err)
+	}
+	return serve(read), nil
+}
+
+func serve(definition *mock.Definition) *Mock {
+	m := new(Mock)
+	m.server = mock.NewServer(definition, mock.Options{OnCall: func(call mock.Call) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.calls = append(m.calls, Call{call.Method, call.Name, json.RawMessage(call.Arguments.Compact()), call.Outcome == "matched"})
+	}})
+	m.web = httptest.NewServer(m.server.Handler())
+	m.URL, m.SSEURL = m.web.URL+"/mcp", m.web.URL+"/sse"
+	return m
+}
+
+// Reply makes a tool answer with a result: a string as text, and anything else as JSON. With nil args it answers
+// any arguments, and else just those.
+func (m *Mock) Reply(tool string, args, result any) error {
+	entry := map[string]any{"tool": tool, "result": result}
+	if args != nil {
+		entry["args"] = args
+	}
+	text, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
+	return m.add(document.Parse(text))
+}
+
+// Add adds an entry of a definition's responses, given as JSON or YAML text. It wins over the entries of its kind
+// that are there.
+func (m *Mock) Add(response string) error {
+	return m.add(mock.Format.ParseYAML("the response", []byte(response)))
+}
+
+func (m *Mock) add(entry document.Node, err error) error {
+	if err == nil {
+		err = m.server.Add(entry)
+	}
+	if err != nil {
+		return describe(err)
+	}
+	return nil
+}
+
+// Calls returns the calls so far, in order.
+func (m *Mock) Calls() []Call {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.calls)
+}
+
+// Close stops the mock, and drops the clients that are still connected.
+func (m *Mock) Close() {
+	_ = m.web.Config.Close()
+	m.web.Close()
+}
