@@ -2,9 +2,12 @@ package cli
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -12,6 +15,7 @@ import (
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/render"
+	"github.com/mcprove/mcprove/internal/suite"
 )
 
 // console owns stdout and stderr. It buffers the first and flushes it many times a second, keeps the two in
@@ -109,11 +113,17 @@ func (c *console) progress(status func() string) (done func()) {
 	}
 }
 
-func (c *console) close() {
+// close writes what is left, and returns the error that any output was lost to. A reader that left is none.
+func (c *console) close() error {
 	c.ticker.Stop()
 	close(c.stopped)
 	c.progress(nil)()
-	c.refresh()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.buffer.Flush(); !errors.Is(err, syscall.EPIPE) {
+		return writeError("the output", "OUTPUT", err)
+	}
+	return nil
 }
 
 // writeFile writes an output file whole or not at all. Its failure has the code CODE_WRITE_FAILED.
@@ -131,4 +141,18 @@ func writeError(path, code string, err error) error {
 		return nil
 	}
 	return finding.New(code+"_WRITE_FAILED", "cannot write %s: %v", path, document.Reason(err)).Try("check the path and its permissions")
+}
+
+// keepInputs refuses an output file that is one of the inputs, or is named as a suite is.
+func keepInputs(inputs []string, outputs ...string) error {
+	for _, output := range outputs {
+		existing, err := os.Stat(output)
+		if err == nil && (suite.IsSuiteName(output) || slices.ContainsFunc(inputs, func(input string) bool {
+			info, err := os.Stat(input)
+			return err == nil && os.SameFile(info, existing)
+		})) {
+			return usage("writing %s would overwrite an input", output).Try("name another file for the output")
+		}
+	}
+	return nil
 }

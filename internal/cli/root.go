@@ -40,7 +40,15 @@ func Main() int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	a := &app{console: newConsole(), redactor: redact.New(os.Environ())}
-	defer a.close()
+	status := a.execute(ctx)
+	if err := a.close(); err != nil {
+		a.err.Error(finding.From(err))
+		return max(status, 1)
+	}
+	return status
+}
+
+func (a *app) execute(ctx context.Context) int {
 	command, err := a.root().ExecuteContextC(ctx)
 	status, chosen := errors.AsType[exitStatus](err)
 	switch {

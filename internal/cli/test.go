@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -107,6 +109,14 @@ func (v *testView) status() string {
 func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error {
 	files, err := suite.Find(f.paths)
 	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if _, err := os.Stat(file); err != nil && filepath.Ext(file) == "" && options.Target.IsZero() && file != files[0] {
+			return strayArgument(file)
+		}
+	}
+	if err := keepInputs(files, f.junit, f.bundle, f.trace); err != nil {
 		return err
 	}
 	single := len(f.paths) == 1 && slices.Equal(files, f.paths)

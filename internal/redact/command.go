@@ -2,6 +2,7 @@ package redact
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -47,9 +48,8 @@ func (r *Redactor) Command(words ...string) (line string, whole bool) {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		parts, intact := r.word(word)
-		if i > 0 && strings.HasPrefix(words[i-1], "--") && !strings.HasPrefix(word, "-") && SecretName(words[i-1]) &&
-			len(parts) == 1 && !parts[0].variable && !isPlain(word) && !strings.Contains(words[i-1], "=") {
-			parts, intact = []part{{text: Mask}}, false
+		if label, named := secretLabel(words[max(0, i-1)], word); named && (len(parts) == 0 || !parts[len(parts)-1].variable) {
+			parts, intact = []part{{text: label + Mask}}, false
 		}
 		for _, p := range parts {
 			text, err := syntax.Quote(p.text, syntax.LangBash)
@@ -61,4 +61,18 @@ func (r *Redactor) Command(words ...string) (line string, whole bool) {
 		quoted[i], whole = cmp.Or(quoted[i], "''"), whole && intact
 	}
 	return strings.Join(quoted, " "), whole
+}
+
+var labelled = regexp.MustCompile(`^([\w-]+)(=|: )`)
+
+// secretLabel reports whether a word's name, or the flag before it, says that the rest of it is a secret.
+func secretLabel(previous, word string) (label string, named bool) {
+	name := previous
+	if match := labelled.FindStringSubmatch(word); match != nil && SecretSetting(match[1]) {
+		label, name = match[0], match[1]
+	} else if !strings.HasPrefix(previous, "--") || strings.Contains(previous, "=") || strings.HasPrefix(word, "-") {
+		return "", false
+	}
+	value := word[len(label):]
+	return label, SecretSetting(name) && value != "" && value != "true" && value != "false" && !isPath(value)
 }

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -94,4 +95,16 @@ func (r *Redactor) source(s *finding.Source) {
 	before, marked, after := maskWithin(line, found, stretch{0, from}), maskWithin(line, found, stretch{from, to}), maskWithin(line, found, stretch{to, len(line)})
 	keep := func(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\uFFFD")) }
 	s.Before, s.Marked, s.After = keep(before[max(0, len(before)-keptExcerpt):]), keep(marked[:min(len(marked), keptExcerpt)]), keep(after[:min(len(after), keptExcerpt)])
+}
+
+// HideInSource masks values in a finding's excerpt that are secret by their place, however short they are.
+func HideInSource(s *finding.Source, values []string) {
+	for _, value := range values {
+		if s != nil && value != "" {
+			word := regexp.MustCompile(`(^|[\s"'\[])` + regexp.QuoteMeta(strings.ToValidUTF8(value, "")) + `($|[\s"',}\]])`)
+			for _, part := range []*string{&s.Before, &s.Marked, &s.After} {
+				*part = word.ReplaceAllString(*part, "${1}"+Mask+"${2}")
+			}
+		}
+	}
 }

@@ -157,6 +157,9 @@ func HasCredential(text string) bool { return len(findShapes(text, nil)) > 0 }
 // find returns the stretches of text to mask, in order and apart from each other.
 func (r *Redactor) find(text string, prose bool) []stretch {
 	found := findPairs(text, prose, findShapes(text, nil))
+	if !prose {
+		found = findFlags(text, found)
+	}
 	r.known(text, func(s stretch, _ *Secret) { found = append(found, s) })
 	slices.SortFunc(found, func(a, b stretch) int { return a.start - b.start })
 	merged := found[:0]
@@ -190,4 +193,15 @@ func maskWithin(text string, found []stretch, part stretch) string {
 		}
 	}
 	return out.String() + text[at:part.end]
+}
+
+// Covers reports whether masking some parts of text could have given masked.
+func Covers(masked, text string) bool {
+	parts := strings.Split(masked, Mask)
+	rest, ok := strings.CutPrefix(text, parts[0])
+	for _, part := range parts[1:max(1, len(parts)-1)] {
+		_, after, found := strings.Cut(rest, part)
+		rest, ok = after, ok && found
+	}
+	return ok && len(parts) > 1 && strings.HasSuffix(rest, parts[len(parts)-1])
 }

@@ -67,18 +67,35 @@ func findPairs(text string, prose bool, found []stretch) []stretch {
 			start--
 		}
 		name := text[start:end]
-		setting := text[i] == '=' && (start > 0 && (text[start-1] == '?' || text[start-1] == '&') ||
-			strings.HasPrefix(name, "--") || strings.Contains(name, "_") && name == strings.ToUpper(name))
+		setting := text[i] == '=' && (start > 0 && (text[start-1] == '?' || text[start-1] == '&') || strings.HasPrefix(name, "--")) ||
+			(text[i] == '=' || !prose) && strings.Contains(name, "_") && name == strings.ToUpper(name)
 		if len(name) < 3 || !SecretName(name) && (!setting || !SecretSetting(name)) {
 			continue
 		}
 		value, quoted := valueAfter(text, i+1)
+		if !prose && !quoted && text[i] == ':' && value.end > value.start { // a plain YAML value may have spaces
+			value.end += len(strings.TrimRight(text[value.end:value.end+strings.IndexAny(text[value.end:]+",", ",}]#\"'")], " "))
+		}
 		content := text[value.start:value.end]
 		looksSecret := len(content) >= shortest && strings.ContainsAny(content, "0123456789")
 		if content != "" && !isReference(content) && (quoted || !isPlain(content) && (text[i] == '=' || !prose || looksSecret)) {
 			found = append(found, value)
 		}
 		i = max(i, value.end-1)
+	}
+	return found
+}
+
+var flagAndValue = lazy(`(--[\w-]+)["']?(?:, *| +)["']?([^\s"',\]-][^\s"',\]]*)`)
+
+// findFlags finds the values that follow a secret-named flag, in a line of a command or in a list of arguments.
+func findFlags(text string, found []stretch) []stretch {
+	if strings.Contains(text, "--") {
+		for _, m := range flagAndValue().FindAllStringSubmatchIndex(text, -1) {
+			if value := text[m[4]:m[5]]; SecretSetting(text[m[2]:m[3]]) && !isReference(value) && !isPath(value) {
+				found = append(found, stretch{m[4], m[5]})
+			}
+		}
 	}
 	return found
 }
@@ -132,10 +149,17 @@ func isPlain(value string) bool {
 	if _, err := strconv.ParseFloat(value, 64); err == nil {
 		return true
 	}
-	for _, prefix := range []string{"/", "./", "../", "~/"} {
+	return isPath(value)
+}
+
+// isPath tells a path from a Base64 key that happens to start with a slash.
+func isPath(value string) bool {
+	for _, prefix := range []string{"./", "../", "~/"} {
 		if strings.HasPrefix(value, prefix) {
-			return !strings.ContainsAny(value, "+=")
+			return true
 		}
 	}
-	return len(value) > 2 && value[1:3] == `:\`
+	first, _, _ := strings.Cut(strings.TrimPrefix(value, "/"), "/")
+	random := strings.ContainsAny(value, "+=") || strings.ToLower(first) != first && strings.ContainsAny(first, "0123456789")
+	return strings.HasPrefix(value, "/") && !random || len(value) > 2 && value[1:3] == `:\`
 }

@@ -138,6 +138,9 @@ func (v *Suites) SuiteDone(s *report.Suite) {
 	if s.SnapshotsWritten > 0 {
 		note("snapshots", fmt.Sprintf("%d written to %s.snap", s.SnapshotsWritten, plain(s.File)))
 	}
+	if finding.AnyFails(s.Findings) {
+		note("result", v.paint(red, "failed, on the findings above"))
+	}
 	if s.StopReason != "" {
 		note("stopped", map[string]string{"abortSignal": "by an interrupt", "failFast": "at the first failure, by --fail-fast"}[s.StopReason])
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/wire"
 )
@@ -78,7 +79,10 @@ func (t *trial) errorCode(a *suite.Assertion, o *outcome) *finding.Finding {
 	for _, v := range o.views("any") {
 		codes = append(codes, v.value.Get("code"), v.value.At("error", "code"))
 	}
-	if slices.ContainsFunc(codes, func(code document.Node) bool { return plain(code) == want }) || hasWord(o.errorText(), want) {
+	// The text of an internal error is a crash's, where any number may turn up.
+	number, _ := codes[0].Int()
+	inText := number != wire.InternalError && hasWord(o.failure.Get("message").Text()+joined(o.texts()), want)
+	if inText || slices.ContainsFunc(codes, func(code document.Node) bool { return plain(code) == want }) {
 		return nil
 	}
 	f := finding.Mismatch("ERROR_CODE_MISMATCH", "an error with the code "+want, "another error: "+t.shown(o).errorText())
@@ -109,6 +113,11 @@ func (t *trial) bodyMatchesSchema(a *suite.Assertion, o *outcome) *finding.Findi
 	closest := 0
 	for i, v := range views {
 		violations := a.Schema.Validate(v.value)
+		if properties := a.Schema.Source.Get("properties"); violations == nil && v.value.Kind() == document.String && a.Schema.OnlyForContainers() {
+			violations = []finding.Violation{{Code: "TYPE_MISMATCH", Path: "$", Message: "is text, which the schema says nothing about"}}
+		} else if violations == nil && i > 0 && properties.Len() > 0 && !slices.ContainsFunc(v.value.Keys(), func(key string) bool { return properties.Get(key).Exists() }) {
+			continue // another part of the result fits only by having none of the fields
+		}
 		if violations == nil {
 			return nil
 		} else if i == 0 || len(violations) < len(fewest) && violations[0].Path != "$" {
@@ -180,7 +189,7 @@ func (t *trial) notContains(a *suite.Assertion, o *outcome) *finding.Finding {
 }
 
 // rows returns the most rows that a value holds or claims to hold, and where. Rows are the value itself if it is
-// an array, an array under a usual name at any depth, or else any array at the top.
+// an array, and arrays under a usual name. Where those are empty or absent, any other array may be the rows.
 func rows(value document.Node) (count float64, where string) {
 	count = -1
 	consider := func(n float64, place string) {
@@ -191,26 +200,26 @@ func rows(value document.Node) (count float64, where string) {
 	if value.Kind() == document.Array {
 		consider(float64(value.Len()), "the body")
 	}
-	held := value.Kind() == document.Array
+	held := value.Len() > 0 && value.Kind() == document.Array
+	other, otherName := -1, ""
 	for n := range value.All() {
 		for key, member := range n.Members() {
-			switch name := key.Text(); name {
-			case "rowCount", "rowsReturned", "row_count":
+			switch name := key.Text(); {
+			case name == "rowCount" || name == "rowsReturned" || name == "row_count":
 				if claim, err := strconv.ParseFloat(cmp.Or(member.Text(), member.String()), 64); err == nil {
 					consider(claim, name)
 				}
-			case "rows", "data", "items", "records", "results", "result":
-				if member.Kind() == document.Array {
-					held = true
-					consider(float64(member.Len()), name)
-				}
+			case member.Kind() != document.Array || name == "content" || name == "columns" || name == "fields":
+			case slices.Contains([]string{"rows", "data", "items", "records", "results", "result"}, name):
+				held = held || member.Len() > 0
+				consider(float64(member.Len()), name)
+			case member.Len() > other:
+				other, otherName = member.Len(), name
 			}
 		}
 	}
-	for key, member := range value.Members() {
-		if !held && member.Kind() == document.Array && !key.Is("content") && !key.Is("columns") {
-			consider(float64(member.Len()), key.Text())
-		}
+	if !held {
+		consider(float64(other), otherName)
 	}
 	return count, where
 }
@@ -270,9 +279,13 @@ func (t *trial) snapshot(a *suite.Assertion, o *outcome) *finding.Finding {
 		actual = document.Obj().Copy(actual, "_meta", "resultType", "ttlMs", "cacheScope").Node()
 	}
 	actual = document.Of(t.Redactor.JSON(actual.Raw()))
-	stored := t.snapshots.Stored[key]
+	stored := document.Of(t.Redactor.JSON(t.snapshots.Stored[key].Overwrite(t.suite.Volatile, volatileJSON).Raw()))
+	// A value may have been known as a secret when it was stored, from a case that has not run this time.
+	diff := slices.DeleteFunc(document.Diff(stored, actual), func(v finding.Violation) bool {
+		return v.Actual.Kind() == '"' && redact.Covers(document.Of(v.Expected).Text(), document.Of(v.Actual).Text())
+	})
 	switch {
-	case document.Equal(stored, actual) || document.Equal(stored.Overwrite(t.suite.Volatile, volatileJSON), actual):
+	case len(diff) == 0:
 		return nil
 	case t.Update && !t.again && o.isError() == t.expectsError():
 		t.snapshots.Set(key, actual)
@@ -282,8 +295,7 @@ func (t *trial) snapshot(a *suite.Assertion, o *outcome) *finding.Finding {
 		return finding.Mismatch("SNAPSHOT_MISSING", "a snapshot in "+t.snapshots.File, "none to compare with "+describe(actual)).
 			Try("run with --update to save it, and commit the file")
 	}
-	stored = stored.Overwrite(t.suite.Volatile, volatileJSON)
-	f := finding.New("SNAPSHOT_MISMATCH", "the body differs from its snapshot in %s", t.snapshots.File).With(document.Diff(stored, actual))
+	f := finding.New("SNAPSHOT_MISMATCH", "the body differs from its snapshot in %s", t.snapshots.File).With(diff)
 	f.Expected, f.Actual = stored.Compact(), actual.Compact()
 	return f.Try(`run with --update if the change is meant, or list under "volatile" a path that always varies`)
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/wire"
@@ -112,6 +114,8 @@ func (t *trial) attempt(ctx context.Context) []*outcome {
 	}
 	if c.Operation.Type == suite.CallTool {
 		t.tool = t.pass.tool(ctx, t.session, t.result.Tool, t.result.Timeout)
+	} else if n := c.Operation.Node; n.Get("method").Is("tools/call") {
+		t.tool = t.pass.tool(ctx, t.session, n.At("params", "name").Text(), t.result.Timeout)
 	} else if t.session.catalog == nil && c.Operation.Type != suite.ListTools && t.session.client.Capabilities.Get("tools").Exists() {
 		t.pass.tool(ctx, t.session, "", t.result.Timeout) // so that the summary can say which tools went untested
 	}
@@ -136,7 +140,7 @@ func (t *trial) unreachable(ctx context.Context) []*outcome {
 	f := t.StartFailure(failure, t.identities[name].target)
 	if name != "" && failure.Finding.Subcode != "PROCESS_START_FAILED" {
 		o := &outcome{err: f, operation: t.filled.Operation}
-		if status, ok := errors.AsType[*wire.HTTPError](failure); ok && status.Denied() && t.asserts("errorCode") {
+		if status, ok := errors.AsType[*wire.HTTPError](failure); ok && status.Denied() && t.expectsError() {
 			o.denied(status)
 		}
 		return []*outcome{o}
@@ -202,10 +206,13 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 	result, lostBefore := t.result, t.lostAfter
 	if client := t.session.client; client != nil {
 		failed := result.Status != report.Passed
+		defer func() { t.session.previous = result.ID }()
 		for _, fault := range client.Faults() {
 			// A request for input that got no answer matters only if the case then failed.
 			if fault.Severity == finding.Fail || failed && fault.Code == "ANSWER_MISSING" {
-				result.Findings = append(result.Findings, fault)
+				if result.Findings = append(result.Findings, fault); t.session.previous != "" && (fault.Code == "STDOUT_NOISE" || fault.Code == "REPLY_ID_WRONG") {
+					fault.Remark("it came during this case, but may be left over from %s", t.session.previous)
+				}
 			}
 		}
 	}
@@ -216,7 +223,7 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 		return
 	}
 	last := result.Findings[len(result.Findings)-1]
-	if t.recover(ctx, outcomes) {
+	if t.recover(ctx, outcomes) && t.suite.File != "" {
 		last.Remark("the server is started or connected afresh for the next case, so its state is lost")
 	}
 	if result.Status != report.Passed {
@@ -229,6 +236,15 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 		t.detail(outcomes[0])
 	}
 	repeat := t.repeat()
+	if strings.Contains(repeat, redact.Mask) && result.Status != report.Passed {
+		last.Remark("put the masked secret back into the command, or pass it in a variable")
+	}
+	var private []string
+	for _, value := range t.private(t.written) {
+		for n := range value.All() {
+			private = append(private, cmp.Or(n.Text(), string(n.Raw())))
+		}
+	}
 	for _, f := range result.Findings {
 		if f.Source == nil {
 			f.Source = t.written.Operation.Node.Source()
@@ -236,7 +252,7 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 		if f.Tool = result.Tool; f.Repeat == "" && result.Status != report.Passed {
 			f.Repeat = repeat
 		}
-		t.Redactor.Finding(f)
+		redact.HideInSource(t.Redactor.Finding(f).Source, private)
 	}
 }
 

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -115,4 +116,23 @@ func (p *pass) tracer() func(wire.Event) {
 		entry.Message = p.Redactor.JSON(message.Compact())
 		p.Trace(entry)
 	}
+}
+
+// private returns the values written in a case that are secret by their place: the parts of its input that the
+// suite's redact paths select, and what it expects at such a path or at a secret's name.
+func (p *pass) private(c *suite.Case) (values []document.Node) {
+	for _, path := range p.suite.Redact {
+		for _, match := range path.Select(c.Operation.Node.Get("input")) {
+			values = append(values, match.Value)
+		}
+	}
+	for _, a := range c.Assertions {
+		if a.Path == nil {
+			continue
+		}
+		if path := a.Path.String(); redact.SecretName(path) || slices.ContainsFunc(p.suite.Redact, func(other *document.Path) bool { return other.String() == path }) {
+			values = append(values, cmp.Or(a.Node.Get("equals"), a.Node.Get("contains")))
+		}
+	}
+	return values
 }

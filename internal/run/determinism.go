@@ -20,6 +20,14 @@ func (p *pass) compare(second *pass) {
 		p.result.Findings = append(p.result.Findings, failure)
 		return
 	}
+	if !finding.AnyFails(p.result.Findings) {
+		for _, f := range (&report.Suite{Setup: second.result.Setup, Teardown: second.result.Teardown, Findings: second.result.Findings}).AllFindings() {
+			if f.Severity == finding.Fail {
+				f.Message = "in the second pass: " + f.Message
+				p.result.Findings = append(p.result.Findings, f)
+			}
+		}
+	}
 	verdict := &report.Determinism{Conclusion: "consistentWithoutReset"}
 	if p.ResetCommand != "" {
 		verdict.Conclusion = "deterministic"

@@ -2,10 +2,12 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -68,6 +70,11 @@ func (t *trial) inputViolations() (violations []finding.Violation, checked bool)
 // diagnose adds the likely reason why a call was refused: a misspelt tool or field, or an input that breaks the schema.
 func (t *trial) diagnose(f *finding.Finding) *finding.Finding {
 	name := t.result.Tool
+	if prompt := t.filled.Operation.Node.Get("prompt"); prompt.Exists() {
+		return t.suggest(f, "prompts/list", "name", prompt.Text())
+	} else if t.filled.Operation.Type == suite.ReadResource {
+		return t.suggest(f, "resources/list", "uri", t.filled.Operation.Node.Get("uri").Text())
+	}
 	if t.filled.Operation.Type != suite.CallTool || t.session.catalog == nil {
 		return f
 	}
@@ -92,6 +99,24 @@ func (t *trial) diagnose(f *finding.Finding) *finding.Finding {
 		f.Because("the input breaks the schema of %s", name).Try("mend the input")
 	}
 	return f.With(violations)
+}
+
+// suggest names the listed prompt or resource that an unlisted one may be a misspelling of.
+func (t *trial) suggest(f *finding.Finding, method, key, name string) *finding.Finding {
+	if t.session.client == nil {
+		return f
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	reply, _ := t.session.client.List(ctx, method) // with no list there is no suggestion
+	var names []string
+	for _, item := range reply.Result.Get(wire.ListKeys[method]).Items() {
+		names = append(names, item.Get(key).Text())
+	}
+	if near := finding.Nearest(name, names); near != "" && !slices.Contains(names, name) {
+		f.Because("the server does not list %q", name).Try("did you mean %q?", near)
+	}
+	return f
 }
 
 // detail keeps what a later diagnosis needs.

@@ -37,6 +37,10 @@ func selection(matches []document.Match) document.Node {
 func (t *trial) jsonPath(a *suite.Assertion, o *outcome) *finding.Finding {
 	views, first := t.looking(a, o)
 	absence := a.Node.Get("exists").Exists() && !a.Node.Get("exists").True()
+	if len(views) == 1 && views[0].value.Kind() == document.String && a.Path.String() != "$" {
+		// Nothing is absent from a body that was never read as JSON.
+		return t.nothingAt("PATH_NOT_FOUND", "a JSON body to find "+a.Path.String()+" in", a.Path, o, a.Node.Get("from").Text())
+	}
 	for i, v := range views {
 		f := t.pathChecks(a, o, i, a.Path.Select(v.value))
 		if (f == nil) != absence {

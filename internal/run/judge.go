@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (t *trial) judgeOne(o *outcome) {
 	if t.expectsError() {
 		t.weighRejection(o)
 	}
-	if t.tool != nil && o.err == nil {
+	if t.tool != nil && o.err == nil && o.status == 0 {
 		t.called[t.tool.Name] = true
 	}
 	if f := t.operationFailure(o); f != nil {
@@ -96,10 +97,12 @@ func (t *trial) judgeOne(o *outcome) {
 	if o.result.Exists() {
 		add(t.malformed(o))
 	}
-	if c.Operation.Type == suite.CallTool && t.tool == nil && result.Status == report.Passed && o.isError() && t.session.catalog != nil {
+	if c.Operation.Type == suite.CallTool && t.tool == nil && result.Status == report.Passed && o.isError() && t.session.catalog != nil && len(c.Assertions) == 1 && t.asserts("isError") {
+		f := finding.New("TOOL_NOT_DECLARED", "the case passes only because the server has no tool %q", result.Tool).Level(finding.Warn)
 		if near := finding.Nearest(result.Tool, t.session.catalog.Names()); near != "" {
-			add(finding.New("TOOL_NOT_DECLARED", "the case passes only because the server has no tool %q", result.Tool).
-				Level(finding.Warn).Try("did you mean %q?", near))
+			add(f.Try("did you mean %q?", near))
+		} else {
+			add(f.Try("if that is the point of the case, assert the error's text or code as well"))
 		}
 	}
 	if unused := o.answers.Unused(); unused != nil && c.Concurrent <= 1 && result.Status == report.Passed {
@@ -150,6 +153,9 @@ func (t *trial) operationFailure(o *outcome) *finding.Finding {
 		return nil
 	case !t.expectsError():
 		return t.unexpectedError(o, "OPERATION_FAILED")
+	case o.status != 0 && !t.rejected(o) && !t.asserts("errorCode"):
+		return finding.Mismatch("OPERATION_FAILED", "a refusal of this call", o.errorText()).Because("the credentials themselves were refused").
+			Try("check that they are current; if that is the point of the case, assert the status with errorCode")
 	case !t.rejected(o) && !t.asserts("errorCode"):
 		return finding.Mismatch("OPERATION_FAILED", "a refusal", t.shown(o).errorText()).
 			Because("this is the server failing, not refusing: a refusal is a result with isError, or the JSON-RPC error -32602").
@@ -164,7 +170,9 @@ var unknownTool = regexp.MustCompile(`(?i)unknown tool|tool.*not (found|exist)|n
 func (t *trial) rejected(o *outcome) bool {
 	code, _ := o.failure.Get("code").Int()
 	switch {
-	case code == wire.InvalidParams || o.status == 401 || o.status == 403:
+	case o.status != 0: // the suite's own credentials being refused says nothing about this call
+		return o.status == http.StatusForbidden || o.status == http.StatusUnauthorized && t.written.As != ""
+	case code == wire.InvalidParams:
 		return true
 	case o.operation.Type == suite.CallTool:
 		return t.tool == nil && t.session.catalog != nil && (code != wire.InternalError || unknownTool.MatchString(o.failure.Get("message").Text()))

@@ -8,6 +8,7 @@ import (
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/mock"
+	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/wire"
@@ -164,8 +165,12 @@ func (p *pass) describeSpecs() {
 	describe := func(cases []*suite.Case, results []*report.Case) {
 		for i, c := range cases {
 			spec := c.Node
-			if input := spec.At("operation", "input"); len(p.suite.Redact) > 0 && input.Exists() {
-				spec = spec.Replace(map[document.Node]document.Node{input: p.conceal(input)})
+			if private := p.private(c); private != nil {
+				masks := map[document.Node]document.Node{}
+				for _, value := range private {
+					masks[value] = document.Of(redact.MaskJSON)
+				}
+				spec = spec.Replace(masks)
 			}
 			results[i].Spec = p.Redactor.JSON(spec.Raw())
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/document"
@@ -112,6 +113,7 @@ func (j *job) selected(s *suite.Suite) []*suite.Case {
 
 // run runs the suite, twice under Determinism.
 func (p *plan) run(ctx context.Context, observer Observer) *report.Suite {
+	defer p.holdPort()()
 	began := time.Now()
 	approval := make(chan report.Approval, 1)
 	go func() { approval <- p.approval() }() // hashing a large suite need not hold up its first case
@@ -190,4 +192,16 @@ func (p *plan) skipReason(c *suite.Case) string {
 		return "it may write, so it needs --allow-writes"
 	}
 	return c.Skip
+}
+
+// holdPort waits until no other suite's server has the port that this one's is to listen on.
+func (p *plan) holdPort() (release func()) {
+	for _, id := range p.identities {
+		if e := id.endpoint; e.Command != nil && e.URL != nil {
+			held, _ := p.ports.LoadOrStore(e.URL.Port(), new(sync.Mutex))
+			held.(*sync.Mutex).Lock()
+			return held.(*sync.Mutex).Unlock
+		}
+	}
+	return func() {}
 }

@@ -98,6 +98,8 @@ type job struct {
 	total int
 	// failed is set at the first failure under FailFast.
 	failed atomic.Bool
+	// ports holds a lock for each port that a server is started on.
+	ports sync.Map
 }
 
 func newJob(options Options) *job {

@@ -24,6 +24,8 @@ type session struct {
 	catalog *wire.Catalog
 	// unlisted is set once listing the tools has failed, so that it is not tried for every case.
 	unlisted bool
+	// previous is the case that last used the connection.
+	previous string
 }
 
 // NewDialer returns a dialer for a target, under the options' limits, redactor and trace.

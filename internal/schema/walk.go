@@ -75,3 +75,10 @@ func (s *Schema) Misspelling(input document.Node) (given, declared string) {
 	}
 	return "", ""
 }
+
+// OnlyForContainers reports whether every check in the schema is one of objects or arrays, so that any other value passes.
+func (s *Schema) OnlyForContainers() bool {
+	container := strings.Fields(`properties required additionalProperties patternProperties propertyNames minProperties maxProperties
+		dependentRequired items prefixItems contains minItems maxItems uniqueItems`)
+	return !slices.ContainsFunc(s.Source.Keys(), func(key string) bool { return !slices.Contains(container, key) && !slices.Contains(Annotations, key) })
+}

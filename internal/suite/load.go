@@ -85,8 +85,9 @@ func (r *reader) server(n document.Node, context Context) {
 	if !r.Fields(n, "the server", 0, target.ServerFields...) || context.Overridden {
 		return
 	}
-	if r.suite.Server = r.Server(n).With(context.Settings); r.Problems() == before {
-		r.Check(n, r.suite.Server)
+	own := r.Server(n)
+	if r.suite.Server = own.With(context.Settings); r.Problems() == before {
+		r.Check(n, own.With(target.Settings{Env: context.Settings.Env, FileEnv: context.Settings.FileEnv}))
 	}
 }
 
@@ -198,7 +199,7 @@ func (r *reader) options(c *Case) {
 	n := c.Node
 	c.Timeout, c.Tags, c.NeedsConsent = r.Timeout(n.Get("timeoutMs")), r.Texts(n.Get("tags")), r.Bool(n.Get("needsConsent"))
 	c.Concurrent, c.Retry = r.Int(n.Get("concurrent"), 1, 1000), ReadRetry(r.Reader.Reader, n.Get("retry"))
-	if skip := n.Get("skip"); skip.Kind() == document.Bool {
+	if skip := n.Get("skip"); skip.Kind() == document.Bool || slices.Contains([]string{"no", "off", "false"}, strings.ToLower(skip.Text())) {
 		r.Report(skip, "INVALID_TYPE", "skip takes the reason, not a boolean").Try("write why the case is skipped, or remove the field")
 	} else {
 		c.Skip = r.Text(skip)

@@ -32,7 +32,7 @@ func (c *Client) List(ctx context.Context, method string) (Reply, error) {
 				return first, nil
 			}
 		} else if !document.Equal(first.Result.Get("cacheScope"), reply.Result.Get("cacheScope")) {
-			c.fault(Violation(finding.Warn, "all pages of a list have one cacheScope", "those of %s differ", method), nil)
+			c.fault(Violation(finding.Warn, "all pages of a list have one cacheScope", "the pages of %s differ in cacheScope", method), nil)
 		}
 		for _, item := range reply.Result.Get(key).Items() {
 			items = append(items, item.Raw())

@@ -103,7 +103,7 @@ func byteSize(n int) string {
 
 // Violation returns the finding for a broken rule of the protocol.
 func Violation(severity finding.Severity, rule, format string, args ...any) *finding.Finding {
-	f := finding.New("PROTOCOL_VIOLATION", "%s: %s", rule, fmt.Sprintf(format, args...)).Level(severity)
+	f := finding.New("PROTOCOL_VIOLATION", "%s (the rule: %s)", fmt.Sprintf(format, args...), rule).Level(severity)
 	return f.Try("mend the server so that %s", rule)
 }
 

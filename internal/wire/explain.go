@@ -31,7 +31,9 @@ func (o *opening) explain(err error) *ConnectError {
 	switch {
 	case errors.Is(err, errStartupTimeout):
 		failure := connectError("HANDSHAKE_TIMEOUT", err, "the server did not answer within %v", o.options.StartupTimeout)
-		if o.endpoint.URL == nil {
+		if o.current != nil && o.current.initialized {
+			return failure.try("it answered initialize but not the notification after it, which is to get 202 Accepted at once")
+		} else if o.endpoint.URL == nil {
 			return failure.try("check that it speaks MCP on stdio and flushes its output; add --url if it listens on a port, or raise --startup-timeout if it is only slow")
 		}
 		return failure.try("check the URL; if the server is only slow, raise --startup-timeout")

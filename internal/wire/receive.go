@@ -41,10 +41,10 @@ func (c *Conn) dispatch(data []byte, from origin) bool {
 		return false
 	}
 	if !utf8.Valid(data) {
-		c.fault(Violation(finding.Fail, "every message is UTF-8", "one holds bytes that are not"), data)
+		c.fault(Violation(finding.Fail, "every message is UTF-8", "a message holds other bytes"), data)
 	}
 	if whole.Kind() == document.Array && c.Revision() >= R3 {
-		c.fault(Violation(finding.Fail, "messages are not batched", "one is an array"), data)
+		c.fault(Violation(finding.Fail, "messages are not batched", "the server sent a batch"), data)
 	}
 	c.handle(first, from)
 	for _, message := range messages[1:] {
@@ -72,7 +72,7 @@ func (c *Conn) refuse(f *finding.Finding, from origin) {
 
 func (c *Conn) handle(m Message, from origin) {
 	if !m.Version.Is("2.0") {
-		c.fault(Violation(finding.Fail, `every message has "jsonrpc": "2.0"`, "one does not"), m.Whole.Raw())
+		c.fault(Violation(finding.Fail, `every message has "jsonrpc": "2.0"`, "a message lacks it"), m.Whole.Raw())
 	}
 	switch {
 	case !m.Method.Exists():
@@ -94,12 +94,14 @@ func (c *Conn) handleReply(m Message, from origin) {
 	_, whole := m.Error.Get("code").Int()
 	switch {
 	case m.Result.Exists() == m.Error.Exists():
-		c.faultLocked(Violation(finding.Fail, "a reply holds either result or error", "one holds both, or neither"), raw)
+		c.faultLocked(Violation(finding.Fail, "a reply holds either result or error", "a reply holds both, or neither"), raw)
 		if m.Error.Kind() == document.Null {
 			m.Error = document.Node{}
 		}
+	case m.Result.Exists() && from.status >= 300:
+		c.faultLocked(Violation(finding.Fail, "a result comes with a successful HTTP status", "a result came with HTTP %d", from.status), raw)
 	case m.Error.Exists() && (!whole || m.Error.Get("message").Kind() != document.String):
-		c.faultLocked(Violation(finding.Fail, "an error has an integer code and a string message", "one does not"), raw)
+		c.faultLocked(Violation(finding.Fail, "an error has an integer code and a string message", "an error is malformed"), raw)
 	}
 	p := c.pending[string(m.ID.Raw())]
 	if p == nil {
@@ -178,7 +180,7 @@ func (c *Conn) handleRequest(m Message) {
 			_ = c.send(ctx, outgoing{data: answer}) // the request that waits for it reports the failure
 		}()
 	default:
-		c.fault(Violation(finding.Fail, "the server reads the answers to its requests", "%d are waiting", cap(c.answering)), m.Whole.Raw())
+		c.fault(Violation(finding.Fail, "the server reads the answers to its requests", "%d answers are waiting to be read", cap(c.answering)), m.Whole.Raw())
 	}
 }
 
@@ -203,7 +205,7 @@ func (c *Conn) handleProgress(m Message) {
 	case p == nil && (number < 1 || number > c.lastID): // a late one may be a race, or belong to a task
 		c.faultLocked(Violation(finding.Warn, rule, "no request had the token %s", token), m.Whole.Raw())
 	case p != nil && p.progress != nil && progress.Done <= p.progress.Done:
-		c.faultLocked(Violation(finding.Warn, rule, "it went from %v to %v", p.progress.Done, progress.Done), m.Whole.Raw())
+		c.faultLocked(Violation(finding.Warn, rule, "progress went from %v to %v", p.progress.Done, progress.Done), m.Whole.Raw())
 	}
 	if p != nil {
 		p.progress = &progress

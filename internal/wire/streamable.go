@@ -86,7 +86,7 @@ func transportError(ctx context.Context, err error) error {
 	} else if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return &LostError{Reason: err.Error()}
+	return &LostError{Reason: "the connection failed: " + err.Error()}
 }
 
 // exchange posts a request and reads its response. What it returns is the request's fate if no reply settled it.
@@ -99,7 +99,7 @@ func (t *streamable) exchange(ctx context.Context, header http.Header, out outgo
 	status, limit := response.StatusCode, t.conn.options.MaxMessage
 	if session := response.Header.Get("Mcp-Session-Id"); out.method == "initialize" && session != "" && status < 300 {
 		if strings.ContainsFunc(session, func(r rune) bool { return r < 0x21 || r > 0x7e }) {
-			t.conn.fault(Violation(finding.Warn, "a session id is visible ASCII", "this one is %q", session), nil)
+			t.conn.fault(Violation(finding.Warn, "a session id is visible ASCII", "the session id is %q", session), nil)
 		}
 		t.mu.Lock()
 		t.session = session
@@ -121,7 +121,7 @@ func (t *streamable) exchange(ctx context.Context, header http.Header, out outgo
 	failure := &HTTPError{status, response.Header, body}
 	if !failure.Denied() && len(body) > 0 {
 		if kind := mediaType(response.Header); status < 300 && kind != "application/json" && strings.Contains(string(body), `"jsonrpc"`) {
-			t.conn.fault(Violation(finding.Fail, "a request is answered as application/json or text/event-stream", "one came as %q", kind), nil)
+			t.conn.fault(Violation(finding.Fail, "a request is answered as application/json or text/event-stream", "a reply came as %q", kind), nil)
 		}
 		t.conn.receive(body, origin{out.call, status})
 	}
@@ -177,7 +177,7 @@ func (t *streamable) consume(events *eventStream, response *http.Response, call 
 
 func receiveEvent(conn *Conn, name string, data []byte, from origin) {
 	if (name == "" || name == "message") && !conn.receive(data, from) {
-		conn.fault(Violation(finding.Fail, "every event holds a JSON-RPC message", "one does not"), data)
+		conn.fault(Violation(finding.Fail, "every event holds a JSON-RPC message", "an event holds something else"), data)
 	}
 }
 
