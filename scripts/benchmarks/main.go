@@ -19,7 +19,7 @@ import (
 var groups = []struct {
 	name string
 	run  func()
-}{{"test", benchTest}}
+}{{"test", benchTest}, {"mock", benchMock}}
 
 var missed bool
 

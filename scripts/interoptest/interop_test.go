@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 	}
 	programs := testkit.Programs(nil)
 	delete(programs, "mcprove") // the built one is on PATH
-	programs["adapter"] = adapter
+	programs["adapter"], programs["goclient"] = adapter, goClient
 	testscript.Main(m, programs)
 }
 
