@@ -1,6 +1,7 @@
 package mcprovetest
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http/httptest"
@@ -74,15 +75,17 @@ func serve(definition *mock.Definition) *Mock {
 // Reply makes a tool answer with a result: a string as text, and anything else as JSON. With nil args it answers
 // any arguments, and else just those.
 func (m *Mock) Reply(tool string, args, result any) error {
-	entry := map[string]any{"tool": tool, "result": result}
-	if args != nil {
-		entry["args"] = args
-	}
-	text, err := json.Marshal(entry)
-	if err != nil {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(map[string]any{"tool": tool, "args": args, "result": result}); err != nil {
 		return err
 	}
-	return m.add(document.Parse(text))
+	entry := document.Of(text.Bytes())
+	if entry.Get("args").Kind() == document.Null {
+		entry = document.Obj().Copy(entry, "args").Node()
+	}
+	return m.add(entry, nil)
 }
 
 // Add adds an entry of a definition's responses, given as JSON or YAML text. It wins over the entries of its kind

@@ -17,6 +17,7 @@ import (
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/target"
+	"github.com/mcprove/mcprove/internal/wire"
 )
 
 // Result is what was captured.
@@ -112,9 +113,15 @@ func (b *builder) build(replies []run.Reply) document.Node {
 	if l.Instructions != "" {
 		head.Text("instructions", l.Instructions)
 	}
+	if newest := slices.Index(wire.Revisions, l.Server.Protocol); newest < len(wire.Revisions)-1 {
+		head.Set("revisions", document.Encode(wire.Revisions[:newest+1]))
+	}
 	var tools []jsontext.Value
 	for _, tool := range l.Tools {
-		tools = append(tools, document.Obj().Copy(tool, "execution").Bytes()) // a mock runs no tasks
+		if wire.NewTool(tool).NeedsTask { // a mock runs no tasks
+			tool = document.Obj().Copy(tool, "execution").Node()
+		}
+		tools = append(tools, tool.Raw())
 	}
 	head.Set("tools", document.Join(tools))
 	for i, list := range [][]document.Node{l.Resources, l.ResourceTemplates, l.Prompts} {
@@ -174,7 +181,9 @@ func (b *builder) add(r run.Reply) {
 	case r.Error.Exists():
 		reply = document.Obj().Set("error", b.mask(r.Error).Raw()).Node()
 	case kind == "tool":
-		reply = shortened(reply, r.Tool != nil && r.Tool.Definition.Get("outputSchema").Exists())
+		if short := shortened(reply, r.Tool != nil && r.Tool.Definition.Get("outputSchema").Exists()); !mock.Placeholder.In(short) && accepts(short) {
+			reply = short
+		}
 	}
 	if mock.Placeholder.In(reply) || !accepts(reply) {
 		if reply = document.Obj().Copy(reply).Set("verbatim", []byte("true")).Node(); !accepts(reply) {
@@ -194,7 +203,7 @@ func matching(condition *document.Builder, arguments document.Node) document.Nod
 	if !strings.Contains(string(arguments.Raw()), redact.Mask) {
 		return condition.Set("args", arguments.Raw()).Node()
 	}
-	return condition.Set("argsContain", unmasked(arguments)).Node()
+	return condition.Set("argsContain", unmasked(arguments)).Set("unchecked", []byte("true")).Node()
 }
 
 func unmasked(object document.Node) jsontext.Value {

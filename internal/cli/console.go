@@ -126,8 +126,11 @@ func (c *console) close() error {
 	return nil
 }
 
-// writeFile writes an output file whole or not at all. Its failure has the code CODE_WRITE_FAILED.
+// writeFile writes an output file whole or not at all, if there is a path. Its failure has the code CODE_WRITE_FAILED.
 func writeFile(path, code string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
 	out, err := document.Create(path)
 	if err == nil {
 		_ = write(out) // Commit reports the error of a write

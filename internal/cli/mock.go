@@ -72,7 +72,7 @@ func (a *app) mock(ctx context.Context, f *mockFlags) error {
 		return err
 	}
 	if f.log != "" {
-		journal, err := openJournal(f.log)
+		journal, err := openToAppend(f.log)
 		if err != nil {
 			return writeError(f.log, "LOG", err)
 		}
@@ -119,7 +119,7 @@ func (a *app) mock(ctx context.Context, f *mockFlags) error {
 	}
 }
 
-func openJournal(path string) (*os.File, error) {
+func openToAppend(path string) (*os.File, error) {
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	file, openErr := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if openErr != nil {

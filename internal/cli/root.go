@@ -97,7 +97,8 @@ func wantsJSON(args []string) bool {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args = args[:end]
 	}
-	return slices.Contains(args, "--json")
+	line := " " + strings.Join(args, " ") + " "
+	return slices.ContainsFunc([]string{" --json ", " -o json ", " -ojson ", " --output json ", " --output=json "}, func(flag string) bool { return strings.Contains(line, flag) })
 }
 
 func (a *app) root() *cobra.Command {
@@ -116,7 +117,7 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("mcprove {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand(), a.mockCommand())
+	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand(), a.checkCommand(), a.explainCommand(), a.mockCommand())
 	return root
 }
 

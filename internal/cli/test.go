@@ -25,7 +25,7 @@ type testFlags struct {
 	paths         []string
 	junit, bundle string
 	shard         shardFlag
-	watch         bool
+	watch, github bool
 }
 
 func (a *app) testCommand() *cobra.Command {
@@ -78,6 +78,7 @@ A suite may name its own server; TARGET overrides it.
 	flags.StringVar(&o.ResetCommand, "reset-cmd", "", "a `command` to run before each pass, to restore the server's state")
 	flags.BoolVar(&a.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
+	flags.BoolVar(&f.github, "github-summary", false, githubUsage)
 	flags.StringVar(&f.bundle, "repair-bundle", "", "write what a diagnosis needs to this `file`, if a case does not pass")
 	f.register(command)
 	return command
@@ -137,14 +138,13 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 		return err
 	})
 	if done(); result == nil {
-		if f.junit != "" { // a report left over from an earlier run must not stand for this one
-			failure := &report.Run{Findings: []*finding.Finding{finding.From(err)}}
-			_ = writeFile(f.junit, "JUNIT", func(out io.Writer) error { return render.JUnit(out, failure) })
-		}
+		// A report left over from an earlier run must not stand for this one.
+		failure := &report.Run{Status: report.Failed, Findings: []*finding.Finding{finding.From(err)}}
+		_, _ = f.writeJUnit(failure), f.tellGitHub(a, failure)
 		return err
 	}
 	view.RunDone(result)
-	for _, err := range []error{err, f.writeJUnit(result), f.writeBundle(a, result)} {
+	for _, err := range []error{err, f.writeJUnit(result), f.writeBundle(a, result), f.tellGitHub(a, result)} {
 		if err != nil {
 			result.Status, result.Findings = report.Failed, append(result.Findings, finding.From(err))
 			a.err.Error(finding.From(err))
@@ -166,10 +166,14 @@ func verdict(passed bool) error {
 }
 
 func (f *testFlags) writeJUnit(result *report.Run) error {
-	if f.junit == "" {
+	return writeFile(f.junit, "JUNIT", func(out io.Writer) error { return render.JUnit(out, result) })
+}
+
+func (f *testFlags) tellGitHub(a *app, result *report.Run) error {
+	if !f.github {
 		return nil
 	}
-	return writeFile(f.junit, "JUNIT", func(out io.Writer) error { return render.JUnit(out, result) })
+	return a.github(func(out io.Writer) { render.RunAnnotations(out, result) }, func(out io.Writer) { render.RunSummary(out, result) })
 }
 
 func (f *testFlags) writeBundle(a *app, result *report.Run) error {

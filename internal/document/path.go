@@ -123,12 +123,12 @@ func (p *Path) Stop(root Node) (reached Match, missing string) {
 	return reached, ""
 }
 
-// Overwrite returns a copy of n with the given JSON text wherever one of the paths selects something.
-func (n Node) Overwrite(paths []*Path, text []byte) Node {
+// Overwrite returns a copy of n with other JSON text wherever one of the paths selects something.
+func (n Node) Overwrite(paths []*Path, with func(Node) []byte) Node {
 	selected := map[Node][]byte{}
 	for _, path := range paths {
 		for _, match := range path.Select(n) {
-			selected[match.Value] = text
+			selected[match.Value] = with(match.Value)
 		}
 	}
 	if len(selected) == 0 {

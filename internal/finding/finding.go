@@ -46,12 +46,22 @@ type Finding struct {
 	Stderr []string `json:"stderr,omitempty"`
 	// Count is set when the same thing happened more than once.
 	Count int `json:"count,omitzero"`
+	// Tools lists every tool that it happened to, Affects says who suffers, and Hosts which hosts refuse it.
+	Tools   []string `json:"tools,omitempty"`
+	Affects string   `json:"affects,omitzero"`
+	Hosts   []string `json:"hosts,omitempty"`
+	// Waived is the reason why it does not count.
+	Waived string `json:"waived,omitzero"`
+	// Server names the entry of a config that it belongs to.
+	Server string `json:"server,omitzero"`
 	// Findings are the separate problems behind a summary, such as those of one file.
 	Findings []*Finding `json:"findings,omitempty"`
 
 	// Wanted and Got are the two halves of Message, for views that set them side by side.
 	Wanted string `json:"-"`
 	Got    string `json:"-"`
+	// Separate keeps it from being merged with others of its code.
+	Separate bool `json:"-"`
 }
 
 // Source is a place in a user's file. Line and Column count from 1, in characters.

@@ -52,7 +52,16 @@ func (p *play) questions(round document.Node) (all []question) {
 
 func (p *play) canAnswer(q question) bool {
 	kind := wire.InputCapabilities[q.method]
-	return p.offered.Get(kind).Exists() && (kind != "elicitation" || p.era >= wire.R3)
+	offer, params := p.offered.Get(kind), document.Of(q.params)
+	switch {
+	case kind == "elicitation" && params.Get("url").Exists():
+		return p.era >= wire.R4 && offer.Get("url").Exists()
+	case kind == "elicitation":
+		return p.era >= wire.R3 && offer.Exists() && (offer.Get("form").Exists() || !offer.Get("url").Exists())
+	case params.Get("tools").Exists():
+		return p.era >= wire.R4 && offer.Get("tools").Exists()
+	}
+	return offer.Exists()
 }
 
 // beforeAnswers returns how the request ends if the reply cannot be given yet: the client lacks a capability
@@ -113,17 +122,22 @@ func (p *play) requestState() string {
 func (p *play) askInTurn(ctx context.Context) *ending {
 	for _, round := range p.reply.Get("ask").List() {
 		for _, q := range p.questions(round) {
+			answers := p.request(p.emit, q.method, q.params)
+			var answer wire.Message
 			select {
-			case answer := <-p.request(p.emit, q.method, q.params):
-				if answer.Error.Exists() {
-					return new(p.decline(wire.InternalError, "The client refused "+q.method+" with "+wire.DescribeError(answer.Error)))
-				}
-				p.answered(q.key, answer.Result)
-			case <-p.open.Done():
-				return new(p.decline(wire.InternalError, "The client left before it answered "+q.method))
+			case answer = <-answers:
 			case <-ctx.Done():
 				return &ending{}
+			case <-p.open.Done():
+				if len(answers) == 0 {
+					return new(p.decline(wire.InternalError, "The client left before it answered "+q.method))
+				}
+				answer = <-answers
 			}
+			if p.forget(answer.ID.Raw()); answer.Error.Exists() {
+				return new(p.decline(wire.InternalError, "The client refused "+q.method+" with "+wire.DescribeError(answer.Error)))
+			}
+			p.answered(q.key, answer.Result)
 		}
 	}
 	return nil

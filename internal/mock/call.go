@@ -75,7 +75,8 @@ func (p *play) resolveTemplate() {
 			for _, name := range t.pattern.Varnames() {
 				arguments.Text(name, strings.Join(values.Get(name).V, ","))
 			}
-			if p.arguments = arguments.Node(); p.definition.rules[p.subject] == nil {
+			p.arguments = arguments.Node()
+			if own := p.definition.rules[p.subject]; cmp.Or(own.exact(p.server.state, p.arguments), own.loose(p.server.state, p.arguments)) == nil {
 				p.subject.name = t.pattern.Raw()
 			}
 			return
@@ -139,9 +140,13 @@ func (p *play) begin(found *response) work {
 	}
 	p.journal("matched")
 	s.uses[found]++
-	s.state = cmp.Or(p.reply.Get("nextState").Text(), s.state)
+	if asks && !p.era.Modern() {
+		s.mu.Unlock()
+		return work{wait: p.askThenPerform}
+	}
+	p.moveOn()
 	s.mu.Unlock()
-	if p.reply.Get("delayMs").Exists() || asks && !p.era.Modern() {
+	if p.reply.Get("delayMs").Exists() {
 		return work{wait: p.perform}
 	}
 	return work{ending: p.perform(context.Background())}
@@ -159,12 +164,20 @@ func (p *play) filled(n document.Node) document.Node {
 	})
 }
 
-func (p *play) perform(ctx context.Context) ending {
-	if !p.era.Modern() {
-		if end := p.askInTurn(ctx); end != nil {
-			return *end
-		}
+// moveOn needs the server's lock.
+func (p *play) moveOn() { p.server.state = cmp.Or(p.reply.Get("nextState").Text(), p.server.state) }
+
+func (p *play) askThenPerform(ctx context.Context) ending {
+	if end := p.askInTurn(ctx); end != nil {
+		return *end
 	}
+	p.server.mu.Lock()
+	p.moveOn()
+	p.server.mu.Unlock()
+	return p.perform(ctx)
+}
+
+func (p *play) perform(ctx context.Context) ending {
 	reply := p.filled(p.reply)
 	if !p.narrate(ctx, reply) {
 		return ending{}
@@ -192,7 +205,9 @@ func (p *play) perform(ctx context.Context) ending {
 		return p.refuse(int(code), document.Of(asText(reply.At("error", "message"))).Text(), reply.At("error", "data").Compact())
 	}
 	result := p.definition.result(p.subject, p.params.Get("uri").Text(), reply)
-	if reply != p.reply && p.subject.kind != "method" {
+	if reply.Get("verbatim").True() {
+		return p.succeed(result)
+	} else if reply != p.reply && p.subject.kind != "method" {
 		if f := p.definition.rejection(p.subject, result); f != nil {
 			return p.refuse(wire.InternalError, "The mock's reply is wrong for these arguments: "+strings.Join(append([]string{f.Message}, describe(f.Violations)...), "\n  "), nil)
 		}

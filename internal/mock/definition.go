@@ -140,7 +140,9 @@ func (r *reader) readTools() {
 		}
 		tool := wire.NewTool(n)
 		r.tools[r.named(n, "a tool", "name", func(name string) bool { return r.tools[name] != nil })] = tool
-		r.Need(n, "a tool", "inputSchema")
+		if input := r.Need(n, "a tool", "inputSchema"); input.Exists() && !input.Get("type").Is("object") {
+			r.Warn(input, "TOOL_SCHEMA_INVALID", "hosts refuse an input schema whose type is not object").Try(`add "type": "object"`)
+		}
 		r.usable(n.Get("inputSchema"), tool.Input)
 		r.usable(n.Get("outputSchema"), tool.Output)
 	}

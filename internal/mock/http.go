@@ -206,6 +206,8 @@ func (h *web) post(w http.ResponseWriter, r *http.Request) {
 	switch streaming := events.finish(); {
 	case streaming && end.reply != nil:
 		(&stream{w: w, started: true}).message(end.reply)
+	case streaming && end.status != 0:
+		(&stream{w: w, started: true}).message(end.asError(m.ID.Raw()))
 	case streaming:
 	case end.reply != nil:
 		writeJSON(w, end)
@@ -216,6 +218,11 @@ func (h *web) post(w http.ResponseWriter, r *http.Request) {
 	default:
 		w.WriteHeader(http.StatusAccepted)
 	}
+}
+
+// asError stands for a status fault when it is too late for a status.
+func (e ending) asError(id []byte) []byte {
+	return wire.Failure(id, wire.InternalError, fmt.Sprintf("HTTP %d: %s", e.status, e.text), nil)
 }
 
 // exits drops the connection if the reply asks the mock to exit.
@@ -326,8 +333,8 @@ func (h *web) postSSE(w http.ResponseWriter, r *http.Request) {
 	case work.wait != nil:
 		go func() {
 			end := work.wait(c.open)
-			if end.reply == nil && end.status != 0 { // too late for a status
-				end.reply = wire.Failure(whole.Get("id").Raw(), wire.InternalError, fmt.Sprintf("HTTP %d: %s", end.status, end.text), nil)
+			if end.reply == nil && end.status != 0 {
+				end.reply = end.asError(whole.Get("id").Raw())
 			}
 			deliver(end)
 		}()

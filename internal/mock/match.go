@@ -46,13 +46,19 @@ func (d *Definition) add(s subject, r *response) {
 	}
 }
 
-// exact returns the response for just these arguments. One for the current state comes before one for any.
+// exact returns the response that comes before validation: one for just these arguments, or an unchecked one that
+// they fit. One for the current state comes before one for any.
 func (set *rules) exact(state string, arguments document.Node) *response {
 	if set == nil {
 		return nil
 	}
 	identity := arguments.Identity()
-	return cmp.Or(set.keyed[ruleKey{state, identity}], set.keyed[ruleKey{"", identity}])
+	if r := cmp.Or(set.keyed[ruleKey{state, identity}], set.keyed[ruleKey{"", identity}]); r != nil {
+		return r
+	} else if r := set.fitting(state, arguments); r != nil && r.node.Get("unchecked").True() {
+		return r
+	}
+	return nil
 }
 
 // loose returns the first response that the arguments fit, or else the one for any arguments.
@@ -60,6 +66,10 @@ func (set *rules) loose(state string, arguments document.Node) *response {
 	if set == nil {
 		return nil
 	}
+	return cmp.Or(set.fitting(state, arguments), set.keyed[ruleKey{state: state}], set.keyed[ruleKey{}])
+}
+
+func (set *rules) fitting(state string, arguments document.Node) *response {
 	for _, wanted := range []string{state, ""} {
 		for _, r := range set.partial {
 			if r.state == wanted && document.Subset(orEmpty(r.node.Get("argsContain")), arguments) && (r.schema == nil || r.schema.Validate(arguments) == nil) {
@@ -67,7 +77,7 @@ func (set *rules) loose(state string, arguments document.Node) *response {
 			}
 		}
 	}
-	return cmp.Or(set.keyed[ruleKey{state: state}], set.keyed[ruleKey{}])
+	return nil
 }
 
 // differences says why a response does not answer a call. Its distance also weighs how alike the values are.

@@ -56,7 +56,12 @@ func (x *exchange) succeed(result document.Node) ending {
 }
 
 func (d *Definition) serverInfo() []byte {
-	text := func(key string) string { return cmp.Or(d.root.Get(key).Text(), d.root.Get(key).String()) }
+	text := func(key string) string {
+		if value := d.root.Get(key); value.Kind() == document.Number {
+			return value.String()
+		}
+		return d.root.Get(key).Text()
+	}
 	return document.Obj().Text("name", cmp.Or(text("name"), "mcprove-mock")).Text("version", cmp.Or(text("version"), "0.0.0")).Bytes()
 }
 

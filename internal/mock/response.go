@@ -29,7 +29,7 @@ var (
 	resultFields = strings.Fields("result isError content structuredContent contents messages description error")
 	actionFields = strings.Fields("nextState delayMs progress log notify ask noReply exit junk httpStatus verbatim")
 	replyFields  = slices.Concat(resultFields, actionFields)
-	matchFields  = strings.Fields("tool prompt resource method args argsContain argsSchema state sequence")
+	matchFields  = strings.Fields("tool prompt resource method args argsContain argsSchema unchecked state sequence")
 	logLevels    = strings.Fields("debug info notice warning error critical alert emergency")
 )
 
@@ -70,6 +70,9 @@ func (r *reader) response(n document.Node) (subject, *response) {
 		r.Report(n.Get("state"), "INVALID_VALUE", "no reply leads to the state %q", out.state).Hint = finding.Choose(out.state, slices.Sorted(maps.Keys(r.states)))
 	}
 	r.Is(n.Get("argsContain"), document.Object)
+	if r.Bool(n.Get("unchecked")); orEmpty(n.Get("args")).Kind() != document.Object {
+		r.Warn(n.Get("args"), "INVALID_TYPE", "arguments are an object, so these never match").Try("write them as {name: value}")
+	}
 	if source := n.Get("argsSchema"); r.Is(source, document.Object) {
 		var err error
 		out.schema, err = schema.CompileAssertion(source)
@@ -109,7 +112,16 @@ func (r *reader) reply(s subject, n document.Node) {
 		r.Int(failure.Get("code"), -1<<31, 1<<31-1)
 		r.String(failure.Get("message"))
 	}
+	if fault := cmp.Or(n.Get("error"), n.Get("exit")); fault.Exists() && n.Get("result").Exists() {
+		r.Warn(fault, "INVALID_VALUE", "the result beside this is never sent").Try("remove one of the two")
+	}
+	var last document.Node
 	for _, step := range r.List(n.Get("progress")) {
+		done := cmp.Or(step.Get("progress"), step)
+		if last.Kind() == document.Number && done.Kind() == document.Number && document.CompareNumbers(done, last) <= 0 {
+			r.Warn(step, "INVALID_VALUE", "progress must rise each time").Try("mend it, unless that is the fault you want to serve")
+		}
+		last = done
 		if step.Kind() != document.Number && r.Fields(step, "a step of progress", 1, "progress", "total", "message") {
 			r.Is(step.Get("progress"), document.Number)
 			r.Is(step.Get("total"), document.Number)

@@ -55,6 +55,9 @@ func (d *Definition) result(s subject, uri string, reply document.Node) document
 	case "resource":
 		return document.Obj().Set("contents", each(cmp.Or(reply.Get("contents"), document.Obj().Set("text", value.Raw()).Node()), func(item document.Node) jsontext.Value {
 			out := document.Obj().Text("uri", cmp.Or(item.Get("uri").Text(), uri)).Copy(item, "uri", "text")
+			if !item.Get("mimeType").Exists() && !reply.Get("contents").Exists() {
+				out.Set("mimeType", d.resources[uri].Get("mimeType").Raw())
+			}
 			if text := item.Get("text"); text.Exists() {
 				out.Set("text", asText(text))
 			}
@@ -93,6 +96,8 @@ func listedFor(revision wire.Revision, item document.Node) jsontext.Value {
 		case name == "annotations" && revision < wire.R2 && item.Get("inputSchema").Exists():
 		case name == "execution" && revision.Modern():
 		case name == "outputSchema" && !revision.Modern() && !value.Get("type").Is("object"):
+		case name == "annotations" && revision < wire.R3:
+			out.Set(name, document.Obj().Copy(value, "lastModified").Bytes())
 		case name == "arguments":
 			out.Set(name, each(value, func(argument document.Node) jsontext.Value { return listedFor(revision, argument) }))
 		default:

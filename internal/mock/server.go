@@ -2,6 +2,7 @@ package mock
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mcprove/mcprove/internal/document"
@@ -68,8 +69,8 @@ func (s *Server) Add(entry document.Node) error {
 	r := newReader(s.definition)
 	r.noteStates(entry)
 	subject, response := r.response(entry)
-	for _, warning := range r.Reader.Warnings {
-		r.Report(entry, warning.Code, "%s", warning.Message).Hint = warning.Hint
+	for _, warning := range r.Reader.Warnings { // there is nowhere to show a warning
+		r.Report(entry, warning.Code, "%s", strings.TrimSuffix(warning.Message, ", so it is ignored")).Hint = warning.Hint
 	}
 	if err := r.Err(Format, "the response"); err != nil {
 		return err

@@ -139,11 +139,9 @@ func (c *session) receiveOne(m wire.Message, back channel) work {
 	}
 	switch {
 	case !m.Method.Exists() && (m.Result.Exists() || m.Error.Exists()):
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if waiting := c.asked[string(id)]; waiting != nil {
-			delete(c.asked, string(id))
-			waiting <- m
+		select {
+		case c.mailbox(id) <- m:
+		default: // a second answer
 		}
 		return work{}
 	case !m.Version.Is("2.0") || m.Method.Kind() != document.String:
@@ -202,12 +200,31 @@ func (c *session) follow() {
 
 // request sends a legacy client a request, and returns what waits for its answer.
 func (c *session) request(emit func([]byte), method string, params []byte) <-chan wire.Message {
-	answer := make(chan wire.Message, 1)
 	c.mu.Lock()
 	c.lastID++
 	id := document.Quote("mock-" + strconv.Itoa(c.lastID))
-	c.asked[string(id)] = answer
 	c.mu.Unlock()
+	answer := c.mailbox(id)
 	emit(wire.Request(id, method, params))
 	return answer
+}
+
+// mailbox returns the place for the answer to one of our requests. A piped client's may be read before the request goes out.
+func (c *session) mailbox(id []byte) chan wire.Message {
+	const kept = 1000
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.asked[string(id)] == nil {
+		if len(c.asked) > kept {
+			maps.DeleteFunc(c.asked, func(_ string, box chan wire.Message) bool { return len(box) > 0 })
+		}
+		c.asked[string(id)] = make(chan wire.Message, 1)
+	}
+	return c.asked[string(id)]
+}
+
+func (c *session) forget(id []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.asked, string(id))
 }

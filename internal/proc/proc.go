@@ -2,6 +2,7 @@
 package proc
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Command struct {
 	// Env is the whole environment; nil means ours.
 	Env []string
 	Dir string
+	// OnLine, if set, is given each line that goes to the Log.
+	OnLine func(string)
 }
 
 // Process is a running child. Stop must be called on it.
@@ -70,6 +73,15 @@ func start(c Command, logOutput bool) (*Process, error) {
 		return nil, err
 	}
 	go func() {
+		if c.OnLine != nil {
+			for lines := bufio.NewReaderSize(io.TeeReader(logRead, p.Log), logBytes); ; {
+				line, _, err := lines.ReadLine()
+				if err != nil {
+					break
+				}
+				c.OnLine(string(line))
+			}
+		}
 		_, _ = io.Copy(p.Log, logRead)
 		close(p.drained)
 	}()

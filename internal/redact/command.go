@@ -76,3 +76,12 @@ func secretLabel(previous, word string) (label string, named bool) {
 	value := word[len(label):]
 	return label, SecretSetting(name) && value != "" && value != "true" && value != "false" && !isPath(value)
 }
+
+// Describe names a server for people: by its URL, or else by its command line.
+func (r *Redactor) Describe(command string, args []string, url string) string {
+	if url != "" {
+		return r.Text(url)
+	}
+	line, _ := r.Command(append([]string{command}, args...)...)
+	return line
+}

@@ -24,6 +24,7 @@ func (r *Redactor) Finding(f *finding.Finding) *finding.Finding {
 	for _, text := range []*string{&f.Message, &f.Cause, &f.Hint, &f.Wanted, &f.Got, &f.Tool, &f.Path} {
 		*text = r.Excerpt(*text)
 	}
+	f.Tools = r.Lines(f.Tools)
 	f.Expected, f.Actual = r.value(f.Expected), r.value(f.Actual)
 	f.Notes, f.Remarks, f.Stderr = r.Lines(f.Notes), r.Lines(f.Remarks), r.Lines(f.Stderr)
 	if len(f.Notes) > keptNotes {

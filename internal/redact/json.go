@@ -24,6 +24,8 @@ func (r *Redactor) maskJSON(value jsontext.Value, embedding int) jsontext.Value 
 	type level struct {
 		key    string
 		secret bool
+		// labelled is set once a name or key member has named a secret, as in {"name": "TOKEN", "value": …}.
+		labelled bool
 	}
 	var out []byte
 	copied, end := 0, 0
@@ -53,7 +55,9 @@ func (r *Redactor) maskJSON(value jsontext.Value, embedding int) jsontext.Value 
 			masked := Mask
 			if isName {
 				secret := SecretName(text) || (top.key == "env" || top.key == "headers") && SecretSetting(text)
-				next = level{text, top.secret || secret && !schemaMaps[top.key]}
+				next = level{key: text, secret: top.secret || secret && !schemaMaps[top.key] || top.labelled && strings.EqualFold(text, "value")}
+			} else if container == '{' && (strings.EqualFold(next.key, "name") || strings.EqualFold(next.key, "key")) {
+				stack[len(stack)-1].labelled = SecretSetting(text)
 			}
 			if isName || !next.secret || text == "" || isReference(text) {
 				masked = r.maskString(text, embedding)
@@ -85,7 +89,7 @@ func (r *Redactor) maskString(text string, embedding int) string {
 
 // suspect is a quick test that lets most values skip the walk: it is false only if nothing needs a mask.
 func (r *Redactor) suspect(value jsontext.Value) bool {
-	if bytes.IndexByte(value, '\\') >= 0 {
+	if bytes.IndexByte(value, '\\') >= 0 || bytes.Contains(value, []byte(`alue"`)) {
 		return true
 	}
 	text := string(value)

@@ -58,11 +58,12 @@ func TestText(t *testing.T) {
 func TestJSON(t *testing.T) {
 	r := redact.New(nil)
 	for text, want := range map[string]string{
-		`{"a": 1.0, "apiKey": "x", "password": 1234, "token": null}`: `{"a": 1.0, "apiKey": "[REDACTED]", "password": "[REDACTED]", "token": null}`,
-		`{"credentials":{"user":"u","list":["v"]},"after":"w"}`:      `{"credentials":{"user":"[REDACTED]","list":["[REDACTED]"]},"after":"w"}`,
-		`{"text":"{\"secret\":\"s\",\"n\":12345678901234567890}"}`:   `{"text":"{\"secret\":\"[REDACTED]\",\"n\":12345678901234567890}"}`,
-		`{"properties":{"password":{"type":"string"}}}`:              "",
-		`{"token":"{{session}}","env":{"A_KEY":"${A}"}}`:             "",
+		`{"a": 1.0, "apiKey": "x", "password": 1234, "token": null}`:    `{"a": 1.0, "apiKey": "[REDACTED]", "password": "[REDACTED]", "token": null}`,
+		`{"credentials":{"user":"u","list":["v"]},"after":"w"}`:         `{"credentials":{"user":"[REDACTED]","list":["[REDACTED]"]},"after":"w"}`,
+		`{"text":"{\"secret\":\"s\",\"n\":12345678901234567890}"}`:      `{"text":"{\"secret\":\"[REDACTED]\",\"n\":12345678901234567890}"}`,
+		`[{"name":"DB_PASSWORD","value":"x"},{"name":"A","value":"y"}]`: `[{"name":"DB_PASSWORD","value":"[REDACTED]"},{"name":"A","value":"y"}]`,
+		`{"properties":{"password":{"type":"string"}}}`:                 "",
+		`{"token":"{{session}}","env":{"A_KEY":"${A}"}}`:                "",
 	} {
 		if want == "" {
 			want = text

@@ -159,6 +159,7 @@ func (t Terminal) details(f *finding.Finding) {
 	for _, remark := range f.Remarks {
 		t.prose("note", remark)
 	}
+	t.prose("affects", f.Affects)
 	t.prose("try", f.Hint)
 }
 

@@ -163,8 +163,14 @@ func (t Terminal) headed(f *finding.Finding) {
 	if f.Count > 1 {
 		times = fmt.Sprintf(" (%d times)", f.Count)
 	}
-	t.line(mark, " ", t.paint(bold, code(f)), "  ", plain(f.Message), times)
-	t.source(f.Source)
+	if f.Wanted != "" {
+		t.line(mark, " ", t.paint(bold, code(f)), "  ", plain(f.Tool), times)
+		t.source(f.Source)
+		t.statement(f)
+	} else {
+		t.line(mark, " ", t.paint(bold, code(f)), "  ", plain(f.Message), times)
+		t.source(f.Source)
+	}
 	t.details(f)
 	t.repeat(f.Repeat)
 }

@@ -81,7 +81,7 @@ func (t *trial) errorCode(a *suite.Assertion, o *outcome) *finding.Finding {
 	}
 	// The text of an internal error is a crash's, where any number may turn up.
 	number, _ := codes[0].Int()
-	inText := number != wire.InternalError && hasWord(o.failure.Get("message").Text()+joined(o.texts()), want)
+	inText := number != wire.InternalError && HasWord(o.failure.Get("message").Text()+joined(o.texts()), want)
 	if inText || slices.ContainsFunc(codes, func(code document.Node) bool { return plain(code) == want }) {
 		return nil
 	}
@@ -267,7 +267,7 @@ func (t *trial) noLeaks(_ *suite.Assertion, o *outcome) *finding.Finding {
 	return nil
 }
 
-var volatileJSON = []byte(`"[VOLATILE]"`)
+func volatileJSON(document.Node) []byte { return []byte(`"[VOLATILE]"`) }
 
 func (t *trial) snapshot(a *suite.Assertion, o *outcome) *finding.Finding {
 	if _, f := t.looking(a, o); f != nil {

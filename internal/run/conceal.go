@@ -36,13 +36,22 @@ func (p *pass) learnCapture(name string, value document.Node) {
 	}
 }
 
+func masked(document.Node) []byte { return redact.MaskJSON }
+
+// maskedAlike masks a value and keeps its types, so that it still fits its schema.
+func maskedAlike(value document.Node) []byte {
+	return value.Edit(func(n document.Node) []byte {
+		return map[document.Kind][]byte{document.String: redact.MaskJSON, document.Number: []byte("0"), document.Bool: []byte("false")}[n.Kind()]
+	}).Raw()
+}
+
 // conceal masks what the suite's redact paths select in a value.
 func (p *pass) conceal(value document.Node) document.Node {
-	return value.Overwrite(p.suite.Redact, redact.MaskJSON)
+	return value.Overwrite(p.suite.Redact, masked)
 }
 
 // shown returns an outcome as reports may show it.
-func (p *pass) shown(o *outcome) *outcome { return o.overwritten(p.suite.Redact, redact.MaskJSON) }
+func (p *pass) shown(o *outcome) *outcome { return o.overwritten(p.suite.Redact, masked) }
 
 // shownView returns the masked twin of one of an assertion's views.
 func (t *trial) shownView(a *suite.Assertion, o *outcome, index int) view {
@@ -135,4 +144,9 @@ func (p *pass) private(c *suite.Case) (values []document.Node) {
 		}
 	}
 	return values
+}
+
+// Tracer returns what passes each event of a connection outside any suite on to the options' trace, or nil.
+func Tracer(options Options) func(wire.Event) {
+	return (&plan{job: &job{Options: options}, suite: new(suite.Suite)}).newPass(unobserved{}).tracer()
 }

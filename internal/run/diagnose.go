@@ -13,8 +13,10 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/internal/target"
 	"github.com/mcprove/mcprove/internal/wire"
 )
 
@@ -214,4 +216,10 @@ func (j *job) targetWords() []string {
 		return j.Settings.Words()
 	}
 	return j.Target.Words()
+}
+
+// CallLine returns the command that calls a tool.
+func CallLine(r *redact.Redactor, tool string, input document.Node, server target.Target) string {
+	line, _ := r.Command(append([]string{"mcprove", "call", tool, cmp.Or(input.String(), "{}")}, server.Words()...)...)
+	return line
 }

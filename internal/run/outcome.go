@@ -106,6 +106,9 @@ func (o *outcome) views(from string) (views []view) {
 	case "result":
 		views = []view{whole}
 	case "any":
+		if whole.value.Get("resultType").Exists() { // what the modern era adds says nothing about the call
+			whole.value = document.Obj().Copy(whole.value, "_meta", "resultType").Node()
+		}
 		views = []view{o.body(), structured, whole}
 		if texts := o.texts(); len(texts) > 1 {
 			for _, text := range texts {
@@ -141,15 +144,15 @@ func (o *outcome) mentions(signs []string) bool {
 	text := strings.ToLower(o.errorText())
 	return text != "" && slices.ContainsFunc(signs, func(sign string) bool {
 		if strings.Trim(sign, "-0123456789") == "" {
-			return hasWord(text, sign)
+			return HasWord(text, sign)
 		}
 		return strings.Contains(text, strings.ToLower(sign))
 	})
 }
 
-// hasWord reports whether word stands in text with no letter, digit or underscore on either side.
+// HasWord reports whether word stands in text with no letter, digit or underscore on either side.
 // Letters of scripts that attach their particles to a word, as Korean does, do not count.
-func hasWord(text, word string) bool {
+func HasWord(text, word string) bool {
 	joins := func(r rune) bool { return r == '_' || unicode.IsDigit(r) || unicode.In(r, unicode.Latin) }
 	for at := 0; word != ""; at++ {
 		next := strings.Index(text[at:], word)
@@ -165,9 +168,9 @@ func hasWord(text, word string) bool {
 	return false
 }
 
-// overwritten returns the outcome with the given JSON text wherever a path selects something in its body,
+// overwritten returns the outcome with other JSON text wherever a path selects something in its body,
 // in any of the forms that the body takes.
-func (o *outcome) overwritten(paths []*document.Path, text []byte) *outcome {
+func (o *outcome) overwritten(paths []*document.Path, with func(document.Node) []byte) *outcome {
 	if len(paths) == 0 {
 		return o
 	}
@@ -182,14 +185,14 @@ func (o *outcome) overwritten(paths []*document.Path, text []byte) *outcome {
 		}
 		inner := document.Embedded(n.Text())
 		if !inner.Exists() {
-			return n.Overwrite(paths, text).Raw()
-		} else if changed := inner.Overwrite(paths, text); changed != inner {
+			return n.Overwrite(paths, with).Raw()
+		} else if changed := inner.Overwrite(paths, with); changed != inner {
 			return document.Quote(changed.String())
 		}
 		return nil
 	}
 	if other.result, other.failure = o.result.Edit(edit), o.failure.Edit(edit); o.body().value == o.result {
-		other.result = other.result.Overwrite(paths, text)
+		other.result = other.result.Overwrite(paths, with)
 	}
 	return other
 }

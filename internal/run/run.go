@@ -48,6 +48,8 @@ type Options struct {
 	Observer Observer
 	// OnReply, if set, is given each reply that a case gets, in order.
 	OnReply func(Reply)
+	// OnStderr, if set, is given each line that a server logs, unmasked, from any goroutine.
+	OnStderr func(string)
 	// Around, if set, is asked to run each case. One that it does not run is skipped, unless others need its captures.
 	Around func(c *report.Case, run func())
 }
@@ -63,14 +65,17 @@ type Reply struct {
 	Status                int
 	// Tool is the definition of the tool that was called, if it is listed.
 	Tool *wire.Tool
+	// Err says why no reply came, and Repeat, which is masked, makes the request again.
+	Err    error
+	Repeat string
 }
 
 // Concealed returns the reply with what a suite's redact paths select masked.
 func (r Reply) Concealed(paths []*document.Path) Reply {
-	shown := (&outcome{operation: r.Case.Operation, result: r.Result, failure: r.Error}).overwritten(paths, redact.MaskJSON)
+	shown := (&outcome{operation: r.Case.Operation, result: r.Result, failure: r.Error}).overwritten(paths, maskedAlike)
 	arguments := r.Params.Get("arguments")
 	r.Result, r.Error = shown.result, shown.failure
-	r.Params = r.Params.Replace(map[document.Node]document.Node{arguments: arguments.Overwrite(paths, redact.MaskJSON)})
+	r.Params = r.Params.Replace(map[document.Node]document.Node{arguments: arguments.Overwrite(paths, masked)})
 	return r
 }
 

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -28,13 +29,12 @@ type session struct {
 	previous string
 }
 
-// NewDialer returns a dialer for a target, under the options' limits, redactor and trace.
-func (o *Options) NewDialer(t target.Target, observe func(wire.Event)) *wire.Dialer {
-	startup := t.StartupTimeout
-	if startup == 0 {
-		startup = max(o.Timeout, wire.DefaultStartupTimeout)
+// WireOptions returns the options of a dialer for a target.
+func (o *Options) WireOptions(t target.Target, observe func(wire.Event)) wire.Options {
+	return wire.Options{
+		Revision: t.Protocol, StartupTimeout: cmp.Or(t.StartupTimeout, max(o.Timeout, wire.DefaultStartupTimeout)), MaxMessage: o.MaxMessage,
+		Observe: observe, OnSecret: o.Redactor.Given, OnStderr: o.OnStderr,
 	}
-	return wire.NewDialer(wire.Options{Revision: t.Protocol, StartupTimeout: startup, MaxMessage: o.MaxMessage, Observe: observe, OnSecret: o.Redactor.Given})
 }
 
 // connect returns an identity's session, opening it if need be. Its client is nil if that failed or ctx ended.
@@ -44,7 +44,7 @@ func (p *pass) connect(ctx context.Context, name string) *session {
 	}
 	id, s := p.identities[name], new(session)
 	if p.dialer == nil {
-		p.dialer = p.NewDialer(id.target, p.tracer())
+		p.dialer = wire.NewDialer(p.WireOptions(id.target, p.tracer()))
 	}
 	endpoint := id.endpoint
 	if p.definition != nil {

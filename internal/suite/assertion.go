@@ -143,3 +143,10 @@ func (r *reader) schema(n document.Node) *schema.Schema {
 	}
 	return compiled
 }
+
+// CheckSchema reports what is wrong with the schema of an assertion that is written in another kind of file.
+func CheckSchema(r *document.Reader, n document.Node) {
+	inner := newReader("", Context{})
+	inner.Reader.Reader = r
+	inner.schema(n)
+}

@@ -22,6 +22,8 @@ type Context struct {
 	Settings target.Settings
 	// Overridden is set when another server is tested, so that the suite's own need not be usable.
 	Overridden bool
+	// Identities are those of a config, which replace the suite's own of the same name.
+	Identities map[string]target.Settings
 }
 
 // Load reads a suite file. The error is a finding that holds every problem.
@@ -67,6 +69,7 @@ func Read(path string, root document.Node, context Context) (*Suite, error) {
 		"server", "identities", "vars", "setup", "teardown", "volatile", "redact")
 	s.ID, s.Name, s.DefaultTimeout = r.Text(root.Get("id")), r.Text(root.Get("name")), r.Timeout(root.Get("defaultTimeoutMs"))
 	s.Volatile, s.Redact, s.Identities = r.Paths(root.Get("volatile")), r.Paths(root.Get("redact")), r.Identities(root.Get("identities"))
+	maps.Copy(s.Identities, context.Identities)
 	r.server(root.Get("server"), context)
 	r.approval(root.Get("approval"))
 	r.declareNames(root)

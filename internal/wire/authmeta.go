@@ -27,6 +27,8 @@ func ParseChallenge(header http.Header) map[string]string {
 type AuthServer struct {
 	Resource, Issuer, TokenEndpoint string
 	Scopes, Grants, AuthMethods     []string
+	// Published is false if there is no metadata, and all this is what revision 2025-03-26 assumes.
+	Published bool
 }
 
 // discoverAuth follows the resource metadata to the authorization server's. A server of revision 2025-03-26
@@ -56,6 +58,7 @@ func discoverAuth(ctx context.Context, client *http.Client, server *url.URL, ann
 	if named := metadata.Get("issuer").Text(); resource.Exists() && strings.TrimSuffix(named, "/") != strings.TrimSuffix(found.Issuer, "/") {
 		return nil, oauthFailure("the metadata of the authorization server %s is that of %q", found.Issuer, named)
 	}
+	found.Published = metadata.Exists()
 	found.TokenEndpoint = cmp.Or(metadata.Get("token_endpoint").Text(), root+"/token")
 	found.Grants, found.AuthMethods = texts(metadata.Get("grant_types_supported")), texts(metadata.Get("token_endpoint_auth_methods_supported"))
 	// Credentials travel in the clear only within this machine, or to the origin that the user named.

@@ -22,6 +22,8 @@ type Call struct {
 	OnProgress func(Progress)
 	// ID is JSON text to use in place of the next number.
 	ID []byte
+	// Bare leaves the params as they are, and Batch sends the request as a batch of one.
+	Bare, Batch bool
 }
 
 // ToolCall returns the call of a tool. With nil arguments, none are sent.
@@ -44,7 +46,7 @@ func extend(object []byte, name string, value []byte) []byte {
 // Send sends one request, with no input rounds and no waiting for a task.
 func (c *Client) Send(ctx context.Context, call Call) *Pending {
 	modern := c.Revision().Modern()
-	out := outgoing{method: call.Method}
+	out := outgoing{method: call.Method, batch: call.Batch}
 	if modern && c.Transport == HTTP {
 		var annotated []HeaderParam
 		if call.Tool != nil {
@@ -53,6 +55,9 @@ func (c *Client) Send(ctx context.Context, call Call) *Pending {
 		out.header = ModernHeader(R5, call.Method, document.Of(call.Params), annotated)
 	}
 	return c.start(ctx, call.ID, out, call.OnProgress, func(id []byte) []byte {
+		if call.Bare {
+			return call.Params
+		}
 		var meta []byte
 		if modern && call.Answers != nil {
 			meta = ModernMeta(R5, call.Answers)
@@ -109,7 +114,7 @@ func (c *Client) Do(ctx context.Context, call Call) (Reply, error) {
 	c.calls.Add(1)
 	defer c.calls.Add(-1)
 	if !c.Revision().Modern() {
-		if call.Tool != nil && call.Tool.needsTask && c.Capabilities.At("tasks", "requests", "tools", "call").Exists() {
+		if call.Tool != nil && call.Tool.NeedsTask && c.Capabilities.At("tasks", "requests", "tools", "call").Exists() {
 			return c.legacyTask(ctx, call)
 		}
 		return c.roundTrip(ctx, call)

@@ -61,7 +61,8 @@ type Tool struct {
 	Definition document.Node
 	// Input and Output compile the tool's schemas when first asked. They return nil for one that is not there.
 	Input, Output func() (*schema.Schema, error)
-	needsTask     bool
+	// NeedsTask is set if it runs only as a task, in revision 2025-11-25.
+	NeedsTask bool
 }
 
 // NewTool reads a tool's definition.
@@ -76,7 +77,7 @@ func NewTool(definition document.Node) *Tool {
 	}
 	return &Tool{
 		Name: definition.Get("name").Text(), Definition: definition, Input: compiled("inputSchema"), Output: compiled("outputSchema"),
-		needsTask: definition.At("execution", "taskSupport").Is("required"),
+		NeedsTask: definition.At("execution", "taskSupport").Is("required"),
 	}
 }
 

@@ -25,6 +25,8 @@ type Client struct {
 
 	web         *web
 	initialized bool
+	// probeID is that of a server/discover that had no answer by the end of the handshake.
+	probeID []byte
 	// standing answers what is asked outside a call; active belongs to the call in flight.
 	standing *Answers
 	active   atomic.Pointer[Answers]

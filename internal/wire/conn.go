@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -21,6 +22,7 @@ type transport interface {
 type outgoing struct {
 	data   []byte
 	method string
+	batch  bool
 	// call is nil for notifications and replies.
 	call *Pending
 	// header holds the headers that the modern era derives from the message.
@@ -88,6 +90,8 @@ type Reply struct {
 	Message
 	// Status is the HTTP status that it came with, or 0.
 	Status int
+	// Tasked is set if the result was taken out of a modern task.
+	Tasked bool
 }
 
 // start sends a request. Its id is the next number unless one is given, and encode makes its params for that id.
@@ -102,7 +106,9 @@ func (c *Conn) start(ctx context.Context, id []byte, out outgoing, onProgress fu
 	err := c.lost
 	c.mu.Unlock()
 	if err == nil {
-		out.data, out.call = Request(id, out.method, encode(id)), p
+		if out.data, out.call = Request(id, out.method, encode(id)), p; out.batch {
+			out.data = slices.Concat([]byte("["), out.data, []byte("]"))
+		}
 		err = c.send(ctx, out)
 	}
 	if err != nil {
@@ -168,8 +174,8 @@ func (p *Pending) Wait(ctx context.Context) (Reply, error) {
 	return p.reply, p.err
 }
 
-// within reports whether the request ends within the given time.
-func (p *Pending) within(ctx context.Context, limit time.Duration) bool {
+// Within reports whether the request ends within the given time. It goes on either way.
+func (p *Pending) Within(ctx context.Context, limit time.Duration) bool {
 	select {
 	case <-p.done:
 	case <-ctx.Done():

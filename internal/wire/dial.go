@@ -35,11 +35,15 @@ type Endpoint struct {
 // Options are the same for every connection of a Dialer.
 type Options struct {
 	// Revision, if set, is the only one accepted.
-	Revision       Revision
+	Revision Revision
+	// Offer, if set, is the version to open a legacy handshake with, whatever else the server speaks.
+	Offer          Revision
 	StartupTimeout time.Duration
 	MaxMessage     int
 	// Observe sees everything that crosses the wire. It is called from several goroutines.
 	Observe func(Event)
+	// OnStderr is given each line that a server we started logs.
+	OnStderr func(string)
 	// OnSecret is told of each credential that OAuth uses or obtains.
 	OnSecret func(name, value string)
 }
@@ -132,7 +136,7 @@ func (o *opening) host(ctx context.Context) error {
 		return connectError("PROCESS_START_FAILED", nil, "something is listening on %s already, so the command's own server would not be the one tested", address).
 			try("stop that process or use another port; to test what is running there, give the URL alone")
 	}
-	process, err := proc.StartLogged(*o.endpoint.Command)
+	process, err := proc.StartLogged(o.command())
 	if err != nil {
 		return startFailure(*o.endpoint.Command, err)
 	}
@@ -145,6 +149,12 @@ func (o *opening) host(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (o *opening) command() proc.Command {
+	command := *o.endpoint.Command
+	command.OnLine = o.options.OnStderr
+	return command
 }
 
 func startFailure(command proc.Command, err error) error {

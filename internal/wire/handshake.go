@@ -36,7 +36,12 @@ func (o *opening) replace(transport string) *Client {
 }
 
 // known returns the era that need not be found out: the pinned one, or that of the last connection.
-func (o *opening) known() Revision { return cmp.Or(o.options.Revision, o.era) }
+func (o *opening) known() Revision {
+	if o.options.Offer != "" {
+		return R4
+	}
+	return cmp.Or(o.options.Revision, o.era)
+}
 
 func (o *opening) spawn() (*Client, error) {
 	c := o.replace(Stdio)
@@ -51,7 +56,7 @@ func (o *opening) spawn() (*Client, error) {
 		attachStdio(c.Conn, nil, inWrite, outRead)
 		return c, nil
 	}
-	process, err := proc.Start(*o.endpoint.Command)
+	process, err := proc.Start(o.command())
 	if err != nil {
 		o.current = nil
 		return nil, startFailure(*o.endpoint.Command, err)
@@ -83,7 +88,7 @@ func (o *opening) overStdio(ctx context.Context) error {
 			return o.discovered(ctx, c, discover)
 		}
 		if err = o.initialize(ctx, c); err != nil {
-			discover.within(ctx, patience) // a modern server may refuse the handshake before it answers the probe
+			discover.Within(ctx, patience) // a modern server may refuse the handshake before it answers the probe
 		}
 		if discover.settled() && speaksModern(discover.reply) {
 			// It was only slow. If it took the handshake as well, this process is legacy for good.
@@ -93,7 +98,7 @@ func (o *opening) overStdio(ctx context.Context) error {
 			return o.discovered(ctx, c, discover)
 		}
 		discover.fail(context.Canceled)
-		if c.Process != nil && err == nil {
+		if c.probeID = discover.ID; c.Process != nil && err == nil {
 			c.Process.Log.ForgetIf("server/discover") // complaints about our probe are not the user's concern
 		}
 		if !isLost(err) {
@@ -178,7 +183,7 @@ func refused(method string, reply Reply) error {
 // initialize makes the legacy handshake.
 func (o *opening) initialize(ctx context.Context, c *Client) error {
 	pinned := o.options.Revision
-	offer := min(cmp.Or(pinned, R4), R4)
+	offer := cmp.Or(o.options.Offer, min(cmp.Or(pinned, R4), R4))
 	reply, err := c.start(ctx, nil, outgoing{method: "initialize"}, nil, func([]byte) []byte { return InitializeParams(offer, o.answers) }).Wait(ctx)
 	if err != nil {
 		return err
@@ -192,7 +197,7 @@ func (o *opening) initialize(ctx context.Context, c *Client) error {
 		return connectError("HANDSHAKE_FAILED", nil, "--protocol asks for %s, but the server chose %s", pinned, cmp.Or(chosen, "none")).
 			try("drop --protocol, or make the server support %s", pinned)
 	case !chosen.Known() || chosen.Modern():
-		return connectError("HANDSHAKE_FAILED", nil, "the server answered initialize with the protocol version %q", chosen).
+		return connectError("HANDSHAKE_FAILED", &VersionError{chosen}, "the server answered initialize with the protocol version %q", chosen).
 			try("have it answer with the version offered, or another of: %s", strings.Join(Revisions[:4], ", "))
 	}
 	c.setRevision(chosen)
@@ -246,12 +251,12 @@ func (o *opening) overStreamable(ctx context.Context, c *Client) error {
 	}
 	discover := c.startModern(ctx, "server/discover")
 	defer discover.fail(context.Canceled)
-	if !discover.within(ctx, 2*patience) && !o.known().Modern() {
+	if !discover.Within(ctx, 2*patience) && !o.known().Modern() {
 		// Silence may be a cold start, or a legacy server that never answers. Another connection tells which.
 		other := newClient(&o.options, HTTP, o.answers)
 		other.Process, other.web = c.Process, c.web
 		attachStreamable(other.Conn, c.web)
-		if err := o.initialize(ctx, other); err == nil && (!discover.within(ctx, patience) || !speaksModern(discover.reply)) {
+		if err := o.initialize(ctx, other); err == nil && (!discover.Within(ctx, patience) || !speaksModern(discover.reply)) {
 			c.Close()
 			o.current = other
 			return nil

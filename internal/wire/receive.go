@@ -109,7 +109,7 @@ func (c *Conn) handleReply(m Message, from origin) {
 	}
 	if p != nil {
 		c.justNotified = false
-		p.settleLocked(Reply{m, from.status}, nil)
+		p.settleLocked(Reply{Message: m, Status: from.status}, nil)
 	}
 }
 

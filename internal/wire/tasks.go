@@ -76,7 +76,7 @@ func (c *Client) modernTask(ctx context.Context, call Call, created Reply) (repl
 		}
 		switch status := t.state.Get("status"); {
 		case status.Is("completed"):
-			reply.Result = t.state.Get("result")
+			reply.Result, reply.Tasked = t.state.Get("result"), true
 			return reply, nil
 		case status.Is("failed") && t.state.Get("error").Exists():
 			reply.Result, reply.Error = document.Node{}, t.state.Get("error")

@@ -1,0 +1,142 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/report"
+	"github.com/mcprove/mcprove/internal/schema"
+	"github.com/mcprove/mcprove/internal/wire"
+)
+
+// LockFormat is the prefix of the codes that a lock file can give.
+const LockFormat document.Format = "LOCK"
+
+// identity is what tells a listed item from the others in its list.
+func identity(item document.Node) string {
+	return cmp.Or(item.Get("uri"), item.Get("uriTemplate"), item.Get("name")).Text()
+}
+
+// NewLock returns the document of a lock: everything listed, sorted by name and by key.
+func NewLock(l *report.Listing) document.Node {
+	lock := document.Obj().Set("lockVersion", []byte("1")).Text("server", l.Server.Name)
+	for i, items := range [][]document.Node{l.Tools, l.Resources, l.ResourceTemplates, l.Prompts} {
+		var sorted []jsontext.Value
+		for _, item := range slices.SortedStableFunc(slices.Values(items), func(a, b document.Node) int { return cmp.Compare(identity(a), identity(b)) }) {
+			// These change with the revision or the content, and not with the contract.
+			rest := document.FromAny(document.Obj().Copy(item, "name", "_meta", "icons", "execution", "size").Node().Any())
+			sorted = append(sorted, document.Obj().Set("name", item.Get("name").Raw()).Copy(rest).Bytes())
+		}
+		lock.Set(wire.ListKeys[listMethods[i]], document.Join(sorted))
+	}
+	return lock.Node()
+}
+
+// LoadLock reads a lock file.
+func LoadLock(path string) (document.Node, error) {
+	lock, err := LockFormat.Load(path)
+	if err == nil && (lock.Get("lockVersion").String() != "1" || lock.Get("tools").Kind() != document.Array) {
+		err = LockFormat.Problem("FORMAT_UNSUPPORTED", "%s is not a lock file that this mcprove reads", path).Try("write one with mcprove lock, or upgrade mcprove if a later one wrote it")
+	}
+	return lock, err
+}
+
+// lockOf returns what a lock of the server would hold now, masked as a stored one is.
+func (c *checker) lockOf(e *era) document.Node {
+	listing := &report.Listing{Tools: e.lists[listMethods[0]], Resources: e.lists[listMethods[1]], ResourceTemplates: e.lists[listMethods[2]], Prompts: e.lists[listMethods[3]]}
+	return document.Of(c.Redactor.JSON(NewLock(listing).Raw()))
+}
+
+func compareLock(e *era) {
+	if !e.Lock.Exists() || e.second {
+		return
+	}
+	now := e.lockOf(e)
+	for i, noun := range []string{"tool", "resource", "resource template", "prompt"} {
+		key, current := wire.ListKeys[listMethods[i]], map[string]document.Node{}
+		for _, item := range now.Get(key).Items() {
+			current[identity(item)] = item
+		}
+		for _, old := range e.Lock.Get(key).Items() {
+			name := identity(old)
+			if item := current[name]; !item.Exists() {
+				e.about(name, "BREAKING_CHANGE", "a %s is gone", noun)
+			} else if !document.Equal(old, item) {
+				e.compareItem(noun, name, old, item)
+			}
+			delete(current, name)
+		}
+		for _, item := range now.Get(key).Items() {
+			if current[identity(item)].Exists() {
+				e.about(identity(item), "CATALOG_CHANGED", "a %s is new", noun)
+			}
+		}
+	}
+}
+
+func (e *era) compareItem(noun, name string, old, item document.Node) {
+	var breaks []string
+	if noun == "tool" {
+		breaks = toolBreaks(wire.NewTool(old), wire.NewTool(item))
+	} else if noun == "prompt" {
+		breaks = promptBreaks(old, item)
+	}
+	for _, how := range breaks {
+		e.about(name, "BREAKING_CHANGE", "a %s has changed in a way that breaks its callers", noun).Quote(how)
+	}
+	for _, v := range document.Diff(old, item) {
+		if last := v.Location[len(v.Location)-1]; last == "description" && (v.Expected.Kind() == '"' || v.Actual.Kind() == '"') {
+			f := e.about(name, "CATALOG_CHANGED", "a description has changed, and with it what a model does")
+			f.Path = strings.TrimPrefix(v.Path, "$.")
+			f.Quote("was "+cmp.Or(string(v.Expected), "absent"), "now "+cmp.Or(string(v.Actual), "absent"))
+		} else if breaks == nil {
+			e.about(name, "CATALOG_CHANGED", "a %s has changed, and its callers still work", noun).Quote(strings.TrimPrefix(v.Path, "$.") + " " + v.Message)
+		}
+	}
+}
+
+func toolBreaks(old, now *wire.Tool) (breaks []string) {
+	if old.ReadOnly() && !now.ReadOnly() {
+		breaks = append(breaks, "it is no longer read-only")
+	}
+	compare := func(part string, was, is func() (*schema.Schema, error)) {
+		before, _ := was()
+		after, _ := is()
+		var changes []string
+		switch {
+		case before == nil:
+		case after == nil:
+			changes = []string{"$ is gone or broken"}
+		case part == "output":
+			changes = schema.Narrowings(after, before, true)
+		default:
+			changes = schema.Narrowings(before, after, false)
+		}
+		for _, change := range changes {
+			breaks = append(breaks, part+change[len("$"):])
+		}
+	}
+	compare("input", old.Input, now.Input)
+	compare("output", old.Output, now.Output)
+	return breaks
+}
+
+func promptBreaks(old, now document.Node) (breaks []string) {
+	required := map[string]bool{}
+	for _, argument := range old.Get("arguments").Items() {
+		required[identity(argument)] = argument.Get("required").True()
+		if !slices.ContainsFunc(now.Get("arguments").List(), func(other document.Node) bool { return identity(other) == identity(argument) }) {
+			breaks = append(breaks, "the argument "+identity(argument)+" is gone")
+		}
+	}
+	for _, argument := range now.Get("arguments").Items() {
+		if argument.Get("required").True() && !required[identity(argument)] {
+			breaks = append(breaks, "the argument "+identity(argument)+" is now required")
+		}
+	}
+	return breaks
+}

@@ -1,0 +1,102 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/finding"
+)
+
+// Response is what a hand-made HTTP request got. Of an event stream, Body holds the first message only.
+type Response struct {
+	HTTPError
+	Message Message
+	Stream  bool
+}
+
+// Header returns the headers that the client would send with a request that has no name or mirrored argument.
+func (c *Client) Header(method string) http.Header {
+	header := postHeader()
+	if c.Revision().Modern() {
+		maps.Copy(header, ModernHeader(R5, method, document.Node{}, nil))
+	} else if t, ok := c.transport.(*streamable); ok {
+		t.identify(header)
+	}
+	return header
+}
+
+// Request sends an HTTP request to the server's URL just as it is given, with the user's credentials unless
+// it has an Authorization header of its own, which may be empty.
+func (c *Client) Request(ctx context.Context, method string, header http.Header, body []byte) (*Response, error) {
+	w := *c.web
+	if values := header.Values("Authorization"); values != nil {
+		w.oauth, w.header, header = nil, w.header.Clone(), header.Clone()
+		if w.header.Del("Authorization"); values[0] == "" {
+			header.Del("Authorization")
+		}
+	}
+	response, err := w.do(ctx, method, w.url, header, body)
+	if err != nil {
+		return nil, transportError(ctx, err)
+	}
+	defer response.Body.Close()
+	out := &Response{HTTPError: HTTPError{Status: response.StatusCode, Header: response.Header}, Stream: isEventStream(response)}
+	if !out.Stream {
+		out.Body, _ = readAll(response.Body, c.options.MaxMessage) // the status is what matters
+	} else if method == http.MethodPost {
+		_ = new(eventStream).read(response.Body, c.options.MaxMessage, func(_ string, data []byte) bool {
+			out.Body = data
+			return false
+		})
+	}
+	out.Message = Split(document.Of(out.Body))
+	return out, nil
+}
+
+// Notify sends a notification.
+func (c *Client) Notify(ctx context.Context, method string, params []byte) error {
+	var header http.Header
+	if c.Revision().Modern() {
+		header = ModernHeader(R5, method, document.Node{}, nil)
+	}
+	return c.notify(ctx, method, params, header)
+}
+
+// IgnoredProbe reports whether the server/discover that came before the handshake is still unanswered.
+func (c *Client) IgnoredProbe() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.probeID != nil && c.abandoned[string(c.probeID)]
+}
+
+// Judge has a function look at every notification from now on. What it returns becomes a fault.
+func (c *Client) Judge(judge func(Message) *finding.Finding) {
+	c.Listen(func(m Message) {
+		if f := judge(m); f != nil {
+			c.fault(f, m.Whole.Raw())
+		}
+	})
+}
+
+// SignIn follows a refusal's challenge to the authorization server, without any credentials. It returns nil
+// and no error if the server publishes no metadata at all.
+func SignIn(ctx context.Context, server *url.URL, refusal http.Header) (*AuthServer, error) {
+	client := newHTTPClient()
+	defer client.CloseIdleConnections()
+	found, err := discoverAuth(ctx, client, server, ParseChallenge(refusal)["resource_metadata"])
+	if err != nil || !found.Published {
+		return nil, err
+	}
+	return found, nil
+}
+
+// VersionError is the cause of a ConnectError when the server chose a revision that will not do.
+type VersionError struct{ Chosen Revision }
+
+func (e *VersionError) Error() string {
+	return "the server chose " + string(cmp.Or(e.Chosen, "no revision"))
+}
