@@ -51,21 +51,16 @@ func Capture(ctx context.Context, path string, s *suite.Suite, options run.Optio
 			options.Target = s.Server
 		}
 	}
-	if result.Listing, err = run.List(ctx, options); err != nil {
+	if result.Listing, err = run.ListWhole(ctx, options); err != nil {
 		return nil, err
-	}
-	for _, f := range result.Listing.Findings {
-		if f.Severity == finding.Fail && f.Code != "STDOUT_NOISE" {
-			return nil, f // a catalog with a part missing would pass for the whole
-		}
 	}
 	b := builder{redactor: options.Redactor, listing: result.Listing, groups: map[string]*group{}}
 	definition := b.build(replies)
 	if _, err := mock.Read(path, definition); err != nil {
 		return nil, options.Redactor.Finding(finding.From(err).Try("the server's catalog is malformed; see mcprove list --json"))
 	}
-	if err := document.Save(path, definition); err != nil {
-		return nil, mock.Format.Problem("WRITE_FAILED", "cannot write %s: %v", path, document.Reason(err)).Try("check the path and its permissions")
+	if err := mock.Format.Save(path, definition); err != nil {
+		return nil, err
 	}
 	if result.Responses = len(b.order); s != nil {
 		replay := run.Options{Target: target.Target{Mock: path}, Redactor: options.Redactor, Timeout: options.Timeout, AllowWrites: options.AllowWrites}

@@ -153,7 +153,7 @@ func (e *era) judgeCall(t *tool, r *reply) *call {
 		e.unanswered(r, "TOOL_CALL_FAILED", "a valid call killed the server")
 		return made
 	}
-	t.answered = r.input
+	t.answered, t.slow = r.input, r.took > 2*time.Second
 	spoilt := e.inspect(r)
 	switch text := r.errorText(); {
 	case text == "":

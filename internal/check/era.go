@@ -38,6 +38,8 @@ type tool struct {
 	input document.Node
 	// answered is an input that got a reply, and so is safe to vary.
 	answered document.Node
+	// slow is set if that took seconds, so that a probe which it would not refuse is left out.
+	slow bool
 }
 
 func (c *checker) newEra(second bool) *era {

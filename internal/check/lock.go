@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/report"
+	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/wire"
 )
@@ -34,6 +36,15 @@ func NewLock(l *report.Listing) document.Node {
 		lock.Set(wire.ListKeys[listMethods[i]], document.Join(sorted))
 	}
 	return lock.Node()
+}
+
+// SaveLock lists the options' target, and writes its lock.
+func SaveLock(ctx context.Context, path string, options run.Options) (*report.Listing, error) {
+	listing, err := run.ListWhole(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return listing, LockFormat.Save(path, NewLock(listing))
 }
 
 // LoadLock reads a lock file.

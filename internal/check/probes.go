@@ -126,7 +126,7 @@ func cancellation(e *era) {
 	}
 	call := wire.Call{Method: e.harmless()}
 	tools := e.variable()
-	if at := slices.IndexFunc(tools, func(t *tool) bool { return t.ReadOnly() && !t.NeedsTask }); at >= 0 {
+	if at := slices.IndexFunc(tools, func(t *tool) bool { return t.ReadOnly() && !t.NeedsTask && !t.slow }); at >= 0 {
 		call = wire.ToolCall(tools[at].Name, tools[at].answered.Compact(), tools[at].Tool)
 	}
 	ctx, cancel := e.limited()
@@ -167,7 +167,10 @@ func mistakes(t *tool) []mistake {
 	if input == nil {
 		return nil
 	}
-	all := []mistake{{what: "no arguments at all"}}
+	var all []mistake
+	if !t.slow || t.answered.Len() > 0 {
+		all = append(all, mistake{what: "no arguments at all"})
+	}
 	for _, v := range input.Violations(10*most, t.answered, input.Sample(schema.Wish{Optional: true})) {
 		switch {
 		case len(v.Location) > 1 || len(all) == most:

@@ -157,7 +157,7 @@ func Rules() []Rule {
 			Method: "Look for a status or a phrase in the error, never for digits inside other text.", Affects: "an agent with these credentials", Fix: "Grant the scope, or hide the tool from such clients.",
 		}, {
 			Code: "AUTO_DRY_RUN_INPUT", Item: ItemCalls, Severity: note, Fault: "A made-up input got an ordinary error, so the tool is unproven, not broken.",
-			Method: "Call with an input sampled from the schema.", Affects: "nobody", Fix: "Give a real input with --tools-file, or add examples to the schema.",
+			Method: "Call with an input sampled from the schema.", Fix: "Give a real input with --tools-file, or add examples to the schema.",
 		}, {
 			Code: "TOOL_CALL_TIMEOUT", Item: ItemCalls, Severity: fail, Fault: "A call is never answered.",
 			Method: "Wait for the timeout, which progress extends up to 60 s.", Affects: "agents, which stall", Fix: "Answer every call, and report progress on a long one.",

@@ -187,7 +187,7 @@ func (a *app) finishCheck(ctx context.Context, f *checkFlags, result *report.Gat
 	default:
 		a.out.Gate(result)
 	}
-	return verdict(written && (result.Grade() == report.Pass || result.Grade() == report.Warn && !f.failOnWarn))
+	return verdict(written && result.Grade().Passes(f.failOnWarn))
 }
 
 func (a *app) explainCommand() *cobra.Command {

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mcprove/mcprove/internal/document"
-	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/render"
 	"github.com/mcprove/mcprove/internal/suite"
 )
@@ -121,13 +120,13 @@ func (c *console) close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := c.buffer.Flush(); !errors.Is(err, syscall.EPIPE) {
-		return writeError("the output", "OUTPUT", err)
+		return document.Format("OUTPUT").WriteError("the output", err)
 	}
 	return nil
 }
 
 // writeFile writes an output file whole or not at all, if there is a path. Its failure has the code CODE_WRITE_FAILED.
-func writeFile(path, code string, write func(io.Writer) error) error {
+func writeFile(path string, code document.Format, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
@@ -136,14 +135,7 @@ func writeFile(path, code string, write func(io.Writer) error) error {
 		_ = write(out) // Commit reports the error of a write
 		err = out.Commit()
 	}
-	return writeError(path, code, err)
-}
-
-func writeError(path, code string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return finding.New(code+"_WRITE_FAILED", "cannot write %s: %v", path, document.Reason(err)).Try("check the path and its permissions")
+	return code.WriteError(path, err)
 }
 
 // keepInputs refuses an output file that is one of the inputs, or is named as a suite is.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/gate"
 	"github.com/mcprove/mcprove/internal/render"
@@ -74,5 +75,5 @@ func (a *app) github(annotations, summary func(io.Writer)) error {
 		defer file.Close()
 		_, err = file.Write(text.Bytes())
 	}
-	return writeError(path, "SUMMARY", err)
+	return document.Format("SUMMARY").WriteError(path, err)
 }

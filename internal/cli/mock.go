@@ -74,14 +74,14 @@ func (a *app) mock(ctx context.Context, f *mockFlags) error {
 	if f.log != "" {
 		journal, err := openToAppend(f.log)
 		if err != nil {
-			return writeError(f.log, "LOG", err)
+			return document.Format("LOG").WriteError(f.log, err)
 		}
 		defer journal.Close()
 		f.options.OnCall = func(call mock.Call) {
 			a.redactor.Learn(call.Arguments.Raw())
 			call.Name, call.Arguments = a.redactor.Text(call.Name), document.Of(a.redactor.JSON(call.Arguments.Raw()))
 			if err := render.JSONLine(journal, call); err != nil {
-				a.err.Error(finding.From(writeError(f.log, "LOG", err)))
+				a.err.Error(finding.From(document.Format("LOG").WriteError(f.log, err)))
 			}
 		}
 	}

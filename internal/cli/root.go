@@ -117,7 +117,8 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("mcprove {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand(), a.checkCommand(), a.explainCommand(), a.mockCommand())
+	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand(), a.checkCommand(), a.explainCommand(), a.initCommand(), a.doctorCommand(),
+		a.lockCommand(), a.trendsCommand(), a.mockCommand())
 	return root
 }
 

@@ -15,7 +15,7 @@ func (f *targetFlags) traced(options run.Options, job func(run.Options) error) e
 	}
 	out, err := document.Create(f.trace)
 	if err != nil {
-		return writeError(f.trace, "TRACE", err)
+		return document.Format("TRACE").WriteError(f.trace, err)
 	}
 	var mu sync.Mutex
 	open := true
@@ -31,7 +31,7 @@ func (f *targetFlags) traced(options run.Options, job func(run.Options) error) e
 	defer mu.Unlock()
 	open = false
 	if commitErr := out.Commit(); err == nil {
-		return writeError(f.trace, "TRACE", commitErr)
+		return document.Format("TRACE").WriteError(f.trace, commitErr)
 	}
 	return err
 }

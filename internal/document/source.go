@@ -105,6 +105,19 @@ func (n Node) Source() *finding.Source {
 	return n.tree.file.atOffset(int(s.start), int(s.end))
 }
 
+// SourceOfLine returns where a line of a string stands, counted from 1. Only in a literal YAML block is that
+// another place than the string's own.
+func (n Node) SourceOfLine(line int) *finding.Source {
+	s := n.Source()
+	if s == nil || !strings.HasPrefix(s.Marked, "|") {
+		return s
+	}
+	s = n.tree.file.atPlace(place{line: int32(s.Line + line), column: 1})
+	indent := len(s.Marked) - len(strings.TrimLeft(s.Marked, " "))
+	s.Column, s.Before, s.Marked = indent+1, s.Marked[:indent], s.Marked[indent:]
+	return s
+}
+
 // locator names the places of nodes in one tree, such as cases[0].operation.input.
 type locator map[Node][]Node
 

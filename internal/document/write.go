@@ -69,14 +69,23 @@ func WriteFile(path string, data []byte) error {
 }
 
 // Save writes a document as YAML or JSON, by the file's extension.
-func Save(path string, n Node) (err error) {
+func (f Format) Save(path string, n Node) (err error) {
 	text := Indented(n.Raw())
 	if IsYAML(path) {
-		if text, err = n.AsYAML(); err != nil {
-			return err
-		}
+		text, err = n.AsYAML()
 	}
-	return WriteFile(path, text)
+	if err == nil {
+		err = WriteFile(path, text)
+	}
+	return f.WriteError(path, err)
+}
+
+// WriteError describes the failure to write a file. It returns nil for no error.
+func (f Format) WriteError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return f.Problem("WRITE_FAILED", "cannot write %s: %v", path, Reason(err)).Try("check the path and its permissions")
 }
 
 // CheckOutput returns why a new JSON or YAML file should not be written to a path, or nil.

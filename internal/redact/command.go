@@ -85,3 +85,18 @@ func (r *Redactor) Describe(command string, args []string, url string) string {
 	line, _ := r.Command(append([]string{command}, args...)...)
 	return line
 }
+
+// Reference returns text for a config file: each secret in it is ${NAME}, after the variable of our environment
+// that holds it, or else after the given name.
+func (r *Redactor) Reference(name, text string) string {
+	parts, _ := r.word(text)
+	var out strings.Builder
+	for _, p := range parts {
+		if p.variable {
+			out.WriteString("${" + p.text + "}")
+		} else {
+			out.WriteString(strings.ReplaceAll(strings.ReplaceAll(p.text, "${", "$${"), Mask, "${"+name+"}"))
+		}
+	}
+	return out.String()
+}

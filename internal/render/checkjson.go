@@ -86,8 +86,6 @@ type suiteSumJSON struct {
 	Summary report.Summary `json:"summary"`
 }
 
-func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
-
 func pick(items []document.Node, keys ...string) []jsontext.Value {
 	picked := make([]jsontext.Value, len(items))
 	for i, item := range items {
@@ -102,7 +100,7 @@ func pick(items []document.Node, keys ...string) []jsontext.Value {
 
 func newCheckJSON(c *report.Check, evidence bool) *checkJSON {
 	out := &checkJSON{
-		Target: c.Target, Timestamp: timestamp(c.Time), Status: c.Grade(), Latency: c.Duration.Milliseconds(), Revisions: c.Revisions, Tokens: c.Tokens,
+		Target: c.Target, Timestamp: report.Timestamp(c.Time), Status: c.Grade(), Latency: c.Duration.Milliseconds(), Revisions: c.Revisions, Tokens: c.Tokens,
 		Tools: pick(c.Tools, "name", "description", "inputSchema"), Resources: pick(c.Resources, "uri", "name", "description"), Prompts: pick(c.Prompts, "name", "description"),
 		CatalogHash: c.CatalogHash, Waivers: c.Waivers, Findings: c.Findings, Reasons: map[string]string{},
 	}
@@ -160,7 +158,7 @@ func gateJSON(g *report.Gate, evidence bool) jsontext.Value {
 	if g.Config == "" {
 		return document.Encode(newCheckJSON(g.Servers[0], evidence))
 	}
-	batch := batchJSON{Target: g.Config, Timestamp: timestamp(g.Time), Status: g.Grade(), Latency: g.Duration.Milliseconds()}
+	batch := batchJSON{Target: g.Config, Timestamp: report.Timestamp(g.Time), Status: g.Grade(), Latency: g.Duration.Milliseconds()}
 	for _, s := range g.Servers {
 		batch.Servers, batch.Findings = append(batch.Servers, namedJSON{s.Name, newCheckJSON(s, evidence)}), append(batch.Findings, s.Findings...)
 	}
@@ -186,7 +184,7 @@ func Receipt(out io.Writer, g *report.Gate, origin report.Origin, version string
 		Shard         string            `json:"shard,omitzero"`
 		Files         map[string]string `json:"files"`
 		Report        jsontext.Value    `json:"report"`
-	}{1, generator{"mcprove", version}, timestamp(time.Now()), "mcp-readiness", origin.Commit, origin.Run, g.Shard, g.Files, gateJSON(g, true)})
+	}{1, generator{"mcprove", version}, report.Timestamp(time.Now()), "mcp-readiness", origin.Commit, origin.Run, g.Shard, g.Files, gateJSON(g, true)})
 }
 
 // Badge writes a shields.io endpoint.
@@ -207,7 +205,7 @@ func GateJUnit(out io.Writer, g *report.Gate, failOnWarn bool) error {
 		suite := junitSuite{junitCounts: junitCounts{Name: name, Time: seconds(s.Duration)}}
 		for _, item := range s.Items {
 			one := junitCase{Name: item.Name, Class: name, Time: seconds(item.Latency)}
-			if grade := report.GradeOf(item.Findings...); grade == report.Fail || grade == report.Warn && failOnWarn {
+			if !report.GradeOf(item.Findings...).Passes(failOnWarn) {
 				one.Failure = problem(item.Findings...)
 			} else {
 				one.Output = Text(item.Findings...)

@@ -27,6 +27,21 @@ func (g Grade) Worse(other Grade) Grade {
 	return other
 }
 
+// Passes reports whether the grade lets a gate through.
+func (g Grade) Passes(failOnWarn bool) bool { return g == Pass || g == Warn && !failOnWarn }
+
+// GradeOfItems returns the worst grade of named checks.
+func GradeOfItems(items []Item) Grade {
+	grade := Pass
+	for _, item := range items {
+		grade = grade.Worse(GradeOf(item.Findings...))
+	}
+	return grade
+}
+
+// Timestamp writes a time as reports do: in UTC, to the millisecond.
+func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
 // GradeOf returns the worst grade that findings give. Notes and waived findings give none.
 func GradeOf(findings ...*finding.Finding) Grade {
 	grade := Pass
@@ -130,3 +145,16 @@ type Waiver struct {
 
 // Origin is the commit and the CI run that a check was made on. Either may be unknown.
 type Origin struct{ Commit, Run string }
+
+// Setup is what setting a gate up did.
+type Setup struct {
+	Files    []SetupFile        `json:"files"`
+	Advice   []string           `json:"nextSteps"`
+	Findings []*finding.Finding `json:"findings"`
+}
+
+// SetupFile is a file that was created, or skipped since it exists.
+type SetupFile struct {
+	Path   string `json:"path"`
+	Action string `json:"action"`
+}

@@ -118,3 +118,14 @@ func List(ctx context.Context, options Options) (*report.Listing, error) {
 	listing.Findings = p.result.Findings
 	return listing, context.Cause(ctx)
 }
+
+// ListWhole is List for a job that stores the catalog, where one with a part missing would pass for the whole.
+func ListWhole(ctx context.Context, options Options) (*report.Listing, error) {
+	listing, err := List(ctx, options)
+	for i := 0; err == nil && i < len(listing.Findings); i++ {
+		if f := listing.Findings[i]; f.Severity == finding.Fail && f.Code != "STDOUT_NOISE" && f.Code != "ANSWERS_NOTIFICATION" {
+			return nil, f
+		}
+	}
+	return listing, err
+}

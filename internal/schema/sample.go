@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -224,5 +225,17 @@ func (g *sampler) named(flat all, name string, depth, try int) (values []documen
 		}
 	}
 	members := g.keyword(flat, "enum")
-	return append(values, members.List()...), members.Exists()
+	choices := members.List()
+	slices.SortStableFunc(choices, func(a, b document.Node) int { return ominous(a) - ominous(b) })
+	return append(values, choices...), members.Exists()
+}
+
+// ominous puts last the members of an enum that ask for a failure or a removal.
+func ominous(member document.Node) int {
+	for _, prefix := range []string{"error", "fail", "delete", "remove", "drop"} {
+		if strings.HasPrefix(strings.ToLower(member.Text()), prefix) {
+			return 1
+		}
+	}
+	return 0
 }

@@ -22,6 +22,8 @@ type Context struct {
 	Settings target.Settings
 	// Overridden is set when another server is tested, so that the suite's own need not be usable.
 	Overridden bool
+	// Lookup, if set, finds variables in place of the settings.
+	Lookup func(string) (string, bool)
 	// Identities are those of a config, which replace the suite's own of the same name.
 	Identities map[string]target.Settings
 }
@@ -50,8 +52,11 @@ type reader struct {
 }
 
 func newReader(path string, context Context) *reader {
+	if context.Lookup == nil {
+		context.Lookup = context.Settings.Lookup
+	}
 	return &reader{
-		Reader: target.Reader{Reader: new(document.Reader), Dir: filepath.Dir(path), Lookup: context.Settings.Lookup},
+		Reader: target.Reader{Reader: new(document.Reader), Dir: filepath.Dir(path), Lookup: context.Lookup},
 		ids:    map[string]document.Node{}, schemas: map[string]*schema.Schema{}, paths: map[string]*document.Path{},
 	}
 }

@@ -65,8 +65,5 @@ func (s *Snapshots) Save(suite *Suite) error {
 		return nil
 	}
 	text := document.Obj().Set("snapshotVersion", []byte("1")).Set("snapshots", all.Bytes()).Bytes()
-	if err := document.WriteFile(s.File, document.Indented(text)); err != nil {
-		return snapshotFormat.Problem("WRITE_FAILED", "cannot write %s: %v", s.File, document.Reason(err)).Try("check the folder's permissions")
-	}
-	return nil
+	return snapshotFormat.WriteError(s.File, document.WriteFile(s.File, document.Indented(text)))
 }

@@ -54,10 +54,12 @@ type Conn struct {
 	abandoned map[string]bool
 	// justNotified is set from the sending of a notification until the next proper reply.
 	justNotified bool
-	serverIDs    map[string]bool
-	faults       []*finding.Finding
-	faultIndex   map[string]*finding.Finding
-	lost         error
+	// notified counts the notifications sent, and echoed those that were answered.
+	notified, echoed int
+	serverIDs        map[string]bool
+	faults           []*finding.Finding
+	faultIndex       map[string]*finding.Finding
+	lost             error
 	// onRequest answers a request from the server, and onNotification hears its notifications.
 	onRequest      func(Message) []byte
 	onNotification func(Message)
@@ -127,6 +129,7 @@ func (c *Conn) send(ctx context.Context, out outgoing) error {
 func (c *Conn) notify(ctx context.Context, method string, params []byte, header http.Header) error {
 	c.mu.Lock()
 	c.justNotified = true
+	c.notified++
 	c.mu.Unlock()
 	return c.send(ctx, outgoing{data: Request(nil, method, params), method: method, header: header})
 }

@@ -138,11 +138,12 @@ func (c *Conn) misaddressed(m Message, from origin) *Pending {
 		return c.pending[retyped]
 	case number >= 1 && number <= c.lastID:
 		wrong("the request with id %s was answered twice", id)
-	case nameless && from.call == nil && (c.justNotified || len(c.pending) == 0):
+	case nameless && from.call == nil && (c.justNotified || len(c.pending) == 0 || c.echoed > 0 && c.echoed < c.notified):
 		c.faultLocked(finding.New("ANSWERS_NOTIFICATION", "the server sent a reply that nobody asked for").
 			Because("it answers notifications, which are messages with no id").
 			Try("send nothing back for a message that has no id"), m.Whole.Raw())
 		c.justNotified = false
+		c.echoed++
 	default:
 		if nameless {
 			wrong("a reply has no id")

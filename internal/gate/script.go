@@ -1,0 +1,287 @@
+package gate
+
+import (
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mcprove/mcprove/internal/document"
+)
+
+// script follows a step's shell script, to tell whether a gate's failure would fail the step.
+type script struct {
+	node   document.Node
+	config string
+	found  []candidate
+
+	// The shell's state at the statement being looked at.
+	errexit, pipefail, disarmed bool
+	dir                         string
+	// ended says why nothing further runs or counts, if so.
+	ended string
+}
+
+// position is how a statement's failure gets out.
+type position struct {
+	// last is set if its status becomes the script's, and tested if set -e ignores it.
+	last, tested bool
+	flaw         string
+}
+
+var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
+
+func gatesInScript(n document.Node, shell, dir, config string) []candidate {
+	text := expression.ReplaceAllStringFunc(n.Text(), func(e string) string {
+		if strings.Contains(e, "github.workspace") {
+			return "."
+		}
+		return "EXPRESSION"
+	})
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil
+	}
+	s := &script{node: n, config: config, dir: dir, errexit: shell == "" || shell == "bash" || shell == "sh", pipefail: shell == "bash"}
+	if words := strings.Fields(shell); len(words) > 1 {
+		s.set(words[1:])
+		s.disarmed = false
+	}
+	s.statements(file.Stmts, position{last: true})
+	return s.found
+}
+
+func (s *script) statements(list []*syntax.Stmt, at position) {
+	for i, statement := range list {
+		inner := at
+		inner.last = at.last && i == len(list)-1
+		s.statement(statement, inner)
+	}
+}
+
+func (at position) spoilt(flaw string) position {
+	if at.flaw == "" {
+		at.flaw = flaw
+	}
+	return at
+}
+
+func (s *script) statement(statement *syntax.Stmt, at position) {
+	if statement.Background || statement.Coprocess {
+		at = at.spoilt("it runs in the background, so nothing waits for its status")
+	} else if statement.Negated {
+		at = at.spoilt("its status is negated")
+	}
+	switch command := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		s.call(command, at)
+	case *syntax.Block:
+		s.statements(command.Stmts, at)
+	case *syntax.Subshell:
+		outer := *s
+		s.statements(command.Stmts, at)
+		outer.found = s.found
+		*s = outer
+	case *syntax.TimeClause:
+		if command.Stmt != nil {
+			s.statement(command.Stmt, at)
+		}
+	case *syntax.BinaryCmd:
+		s.binary(command, at)
+	case nil:
+	default:
+		s.aside(command, at.spoilt("it is inside a condition, a loop or a function, so it may not run, or not count"))
+	}
+}
+
+func (s *script) binary(command *syntax.BinaryCmd, at position) {
+	left, right := at, at
+	switch command.Op {
+	case syntax.AndStmt:
+		left.tested = true
+		if words := literal(command.X); len(words) > 0 && words[0] == "false" {
+			right = at.spoilt("it comes after false &&, so it never runs")
+		}
+	case syntax.OrStmt:
+		right = at.spoilt("it runs only if the command before || fails")
+		if left.last = true; !exitsBadly(command.Y) {
+			left = at.spoilt("|| swallows its failure")
+		}
+	default:
+		if !s.pipefail {
+			left = at.spoilt("the pipe hides its status; set -o pipefail, or shell: bash")
+		}
+	}
+	s.statement(command.X, left)
+	s.statement(command.Y, right)
+}
+
+// exitsBadly reports whether a statement ends the script with a failure.
+func exitsBadly(statement *syntax.Stmt) bool {
+	if block, ok := statement.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
+		words := literal(block.Stmts[len(block.Stmts)-1])
+		return len(words) == 2 && words[0] == "exit" && words[1] != "0" && !strings.Contains(words[1], "VARIABLE")
+	}
+	words := literal(statement)
+	return len(words) > 0 && words[0] == "exit" && !slices.Equal(words[1:], []string{"0"})
+}
+
+// aside looks for gates in a part of the script that does not run straight through.
+func (s *script) aside(node syntax.Node, at position) {
+	syntax.Walk(node, func(inner syntax.Node) bool {
+		if statement, ok := inner.(*syntax.Stmt); ok {
+			s.statement(statement, at)
+			return false
+		}
+		return true
+	})
+}
+
+func literal(statement *syntax.Stmt) []string {
+	call, _ := statement.Cmd.(*syntax.CallExpr)
+	return words(call)
+}
+
+// words returns a command's words with their quotes removed. What is known only when it runs reads as VARIABLE.
+func words(call *syntax.CallExpr) (all []string) {
+	if call == nil {
+		return nil
+	}
+	environment := expand.FuncEnviron(func(name string) string {
+		return map[bool]string{true: ".", false: "VARIABLE"}[name == "GITHUB_WORKSPACE" || name == "PWD"]
+	})
+	config := &expand.Config{Env: environment, CmdSubst: func(out io.Writer, _ *syntax.CmdSubst) error {
+		_, err := io.WriteString(out, "VARIABLE")
+		return err
+	}}
+	for _, word := range call.Args {
+		text := "VARIABLE"
+		if !slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool { _, is := part.(*syntax.ProcSubst); return is }) {
+			text, _ = expand.Literal(config, word) // a word that cannot be expanded matches nothing
+		}
+		all = append(all, text)
+	}
+	return all
+}
+
+func (s *script) set(args []string) {
+	for i, arg := range args {
+		on, flags := strings.HasPrefix(arg, "-"), strings.HasPrefix(arg, "+") || strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--")
+		option := ""
+		if flags && strings.HasSuffix(arg, "o") && i+1 < len(args) {
+			option = args[i+1]
+		}
+		if flags && strings.Contains(arg, "e") || option == "errexit" {
+			s.errexit, s.disarmed = on, !on
+		}
+		if option == "pipefail" {
+			s.pipefail = on
+		}
+	}
+}
+
+func (s *script) call(call *syntax.CallExpr, at position) {
+	s.aside(call, at.spoilt("it is inside a command substitution"))
+	all := words(call)
+	if len(all) == 0 {
+		return
+	}
+	switch {
+	case all[0] == "set":
+		s.set(all[1:])
+	case all[0] == "cd" && len(all) == 2:
+		s.dir = filepath.Join(s.dir, all[1])
+	case all[0] == "exit" && at.flaw == "":
+		s.ended = "the script exits before it"
+	case all[0] == "trap" && len(all) > 2 && regexp.MustCompile(`\bexit 0\b`).MatchString(all[1]):
+		s.ended = "a trap makes the script exit with 0"
+	}
+	args, ours, runs := gateArguments(all)
+	if !runs && !regexp.MustCompile(`mcprove check|mcp-probe\S* +-`).MatchString(strings.Join(all, " ")) {
+		return
+	}
+	c := candidate{flaws: []string{"it is only an argument of " + all[0] + ", and is not run"}, mention: true}
+	if runs {
+		c = judgeArguments(args, ours, s.dir, s.config)
+	}
+	switch {
+	case at.flaw != "" || s.ended != "":
+		c.flaws = append(c.flaws, at.spoilt(s.ended).flaw)
+	case s.disarmed:
+		c.flaws = append(c.flaws, "set +e lets the script go on after its failure")
+	case !at.last && (!s.errexit || at.tested):
+		c.flaws = append(c.flaws, "the script goes on after its failure, and a later command sets the status")
+	}
+	c.source = s.node.SourceOfLine(int(call.Pos().Line()))
+	s.found = append(s.found, c)
+}
+
+var (
+	probePackage = regexp.MustCompile(`^(@k08200/)?mcp-probe(@\S+)?$`)
+	ourPackage   = regexp.MustCompile(`(^|/)mcprove(@\S+)?$`)
+)
+
+// gateArguments returns the arguments of a command that runs mcprove check, or mcp-probe, through any launcher.
+func gateArguments(all []string) (args []string, ours, runs bool) {
+	launched := false
+	for i, word := range all {
+		program := strings.TrimSuffix(path.Base(filepath.ToSlash(word)), ".exe")
+		switch rest := all[i+1:]; {
+		case ourPackage.MatchString(program):
+			return rest[min(1, len(rest)):], true, len(rest) > 0 && rest[0] == "check"
+		case probePackage.MatchString(word) || program == "mcp-probe" || launched && word == "dist/cli.js":
+			return rest, false, len(rest) == 0 || !slices.Contains([]string{"doctor", "init", "trends"}, rest[0])
+		case slices.Contains(strings.Fields("env exec command sudo timeout nice npx bunx pnpm yarn npm node go"), word):
+			launched = true
+		case launched && (slices.Contains([]string{"run", "tool", "dlx"}, word) || strings.HasPrefix(word, "-") || strings.Contains(word, "=") || word != "" && word[0] <= '9' && word[0] >= '0'):
+		default:
+			return nil, false, false
+		}
+	}
+	return nil, false, false
+}
+
+// judgeArguments says what keeps a run of check from being the gate for a config.
+func judgeArguments(args []string, ours bool, dir, config string) (c candidate) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	named, receipt := flags.StringP("config", "c", "", ""), flags.String("receipt-file", "", "")
+	summary, strict := flags.Bool("github-summary", false, ""), flags.Bool("fail-on-warn", false, "")
+	help, version := flags.BoolP("help", "h", false, ""), flags.BoolP("version", "V", false, "")
+	for _, name := range []string{"json", "no-calls", "allow-writes", "probe-tools", "clean-env"} {
+		flags.Bool(name, false, "")
+	}
+	direct := flags.String("url", "", "")
+	flags.StringVar(direct, "server", "", "")
+	flags.StringVar(direct, "command", "", "")
+	if flags.Parse(args) != nil || *help || *version {
+		return candidate{flaws: []string{"it only prints help or a usage error"}}
+	}
+	used := filepath.Join(dir, *named)
+	if *named == "" && ours {
+		used = FindConfig(dir)
+	}
+	wanted, _ := filepath.Abs(config)
+	switch absolute, _ := filepath.Abs(used); {
+	case flags.NArg() > 0 || *direct != "":
+		c.flaws = append(c.flaws, "it checks a target of its own, not "+config)
+	case absolute != wanted && *named == "":
+		c.flaws = append(c.flaws, "it has no --config "+config)
+	case absolute != wanted:
+		c.flaws = append(c.flaws, "it checks "+used+", not "+config)
+	}
+	if !*summary {
+		c.flaws = append(c.flaws, "it has no --github-summary")
+	}
+	if c.receipt = *receipt != ""; !*strict {
+		c.flaws = append(c.flaws, "it has no --fail-on-warn")
+	}
+	return c
+}
