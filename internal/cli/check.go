@@ -55,7 +55,7 @@ mcp-probe.config.json are checked. mcprove explain CODE says more about a findin
 	flags, e := command.Flags(), &f.entry
 	flags.StringVarP(&f.config, "config", "c", "", "check the servers of this config `file`")
 	flags.BoolVar(&f.common.NoCalls, "no-calls", false, "call no tool")
-	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, "also send made-up inputs to tools that are not marked read-only")
+	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, writeUsage)
 	flags.StringVar(&e.SidecarFile, "tools-file", "", "a sidecar `file` of sample calls, which are then the only ones made")
 	flags.BoolVar(&e.ProbeTools, "probe-tools", false, "use .mcp-probe.json as the sidecar, if it is there")
 	flags.StringVar(&e.LockFile, "lock", "", "compare the catalog with this lock `file`")

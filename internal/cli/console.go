@@ -151,3 +151,13 @@ func keepInputs(inputs []string, outputs ...string) error {
 	}
 	return nil
 }
+
+// pause hides the progress line until the returned function is called.
+func (c *console) pause() (resume func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	status := c.status
+	c.erase()
+	c.status = nil
+	return func() { c.progress(status) }
+}

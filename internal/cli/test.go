@@ -75,7 +75,7 @@ A suite may name its own server; TARGET overrides it.
 	flags.BoolVar(&o.AllowWrites, "allow-writes", false, "also run the cases marked needsConsent")
 	flags.BoolVar(&o.RequireApproval, "require-approval", false, "refuse a suite that is not as it was approved")
 	flags.BoolVar(&o.Determinism, "determinism", false, "run twice, and fail if the replies differ")
-	flags.StringVar(&o.ResetCommand, "reset-cmd", "", "a `command` to run before each pass, to restore the server's state")
+	flags.StringVar(&o.ResetCommand, "reset-cmd", "", resetUsage)
 	flags.BoolVar(&a.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
 	flags.BoolVar(&f.github, "github-summary", false, githubUsage)

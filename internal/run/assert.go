@@ -22,6 +22,7 @@ var assertions = map[string]assertion{
 	"toolExists":        (*trial).toolExists,
 	"toolAbsent":        (*trial).toolAbsent,
 	"isError":           (*trial).isError,
+	"handled":           (*trial).handled,
 	"errorCode":         (*trial).errorCode,
 	"bodyMatchesSchema": (*trial).bodyMatchesSchema,
 	"jsonPath":          (*trial).jsonPath,
@@ -34,10 +35,11 @@ var assertions = map[string]assertion{
 }
 
 func (t *trial) toolExists(a *suite.Assertion, o *outcome) *finding.Finding {
-	want, names := a.Node.Get("tool"), wire.NewCatalog(o.result.Get("tools")).Names()
-	if slices.Contains(names, want.Text()) {
+	want := a.Node.Get("tool")
+	if o.tools().Find(want.Text()) != nil {
 		return nil
 	}
+	names := o.tools().Names()
 	f := finding.Mismatch("TOOL_NOT_FOUND", "a tool named "+want.String(), "these tools: "+finding.List(names))
 	f.Expected, f.Actual, f.Hint = want.Raw(), document.Encode(names), "check that the server registers it, or mend the name"
 	if near := finding.Nearest(want.Text(), names); near != "" {
@@ -48,7 +50,7 @@ func (t *trial) toolExists(a *suite.Assertion, o *outcome) *finding.Finding {
 
 func (t *trial) toolAbsent(a *suite.Assertion, o *outcome) *finding.Finding {
 	want := a.Node.Get("tool")
-	if wire.NewCatalog(o.result.Get("tools")).Find(want.Text()) == nil {
+	if o.tools().Find(want.Text()) == nil {
 		return nil
 	}
 	return finding.Mismatch("TOOL_PRESENT", "no tool named "+want.String(), "a list that has it").Try("have the server hide it from this client")

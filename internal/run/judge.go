@@ -75,7 +75,7 @@ func (t *trial) judgeOne(o *outcome) {
 	}
 
 	// A result of the wrong kind makes every check of its body beside the point.
-	wrongKind := o.isError() && !t.expectsError()
+	wrongKind := o.isError() && !t.expectsError() && !t.asserts("handled")
 	if wrongKind && !t.asserts("isError") {
 		add(t.unexpectedError(o, "IS_ERROR_MISMATCH"))
 	}
@@ -116,7 +116,7 @@ func (t *trial) judgeOne(o *outcome) {
 func (t *trial) malformed(o *outcome) *finding.Finding {
 	revision := t.session.client.Revision()
 	if t.filled.Operation.Type == suite.ListTools && o.result.Get("tools").Kind() == document.Array {
-		t.noteCatalog(t.session, wire.NewCatalog(o.result.Get("tools")))
+		t.noteCatalog(t.session, o.tools())
 	}
 	if o.operation.Type == suite.AnyRequest && (o.result.Get("task").Exists() || o.result.Get("resultType").Is("task")) {
 		return nil
@@ -149,7 +149,7 @@ func (t *trial) operationFailure(o *outcome) *finding.Finding {
 			f.Because("it was still working: its last progress was %v of %v", progress.Done, progress.Total)
 		}
 		return f
-	case !o.failure.Exists():
+	case !o.failure.Exists(), o.status == 0 && t.asserts("handled"):
 		return nil
 	case !t.expectsError():
 		return t.unexpectedError(o, "OPERATION_FAILED")

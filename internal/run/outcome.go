@@ -28,6 +28,15 @@ type outcome struct {
 	answers  *wire.Answers
 	progress atomic.Pointer[wire.Progress]
 	parsed   *view
+	catalog  *wire.Catalog
+}
+
+// tools returns the tools of a list.
+func (o *outcome) tools() *wire.Catalog {
+	if o.catalog == nil {
+		o.catalog = wire.NewCatalog(o.result.Get("tools"))
+	}
+	return o.catalog
 }
 
 // denied makes an HTTP refusal look like a JSON-RPC error whose code is the status.

@@ -11,13 +11,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/target"
-	"github.com/mcprove/mcprove/internal/wire"
 )
 
 // DefaultTimeout is a case's when nothing else gives one.
@@ -52,31 +50,6 @@ type Options struct {
 	OnStderr func(string)
 	// Around, if set, is asked to run each case. One that it does not run is skipped, unless others need its captures.
 	Around func(c *report.Case, run func())
-}
-
-// Reply is a request and what it got, for jobs that build on the engine. Nothing in it has been masked.
-type Reply struct {
-	// Case is the case with its names filled in, and Verdict what the engine made of the reply.
-	Case    *suite.Case
-	Verdict *report.Case
-	Method  string
-	// Result or Error is set, unless no reply came. For an HTTP refusal, Status is set too.
-	Params, Result, Error document.Node
-	Status                int
-	// Tool is the definition of the tool that was called, if it is listed.
-	Tool *wire.Tool
-	// Err says why no reply came, and Repeat, which is masked, makes the request again.
-	Err    error
-	Repeat string
-}
-
-// Concealed returns the reply with what a suite's redact paths select masked.
-func (r Reply) Concealed(paths []*document.Path) Reply {
-	shown := (&outcome{operation: r.Case.Operation, result: r.Result, failure: r.Error}).overwritten(paths, maskedAlike)
-	arguments := r.Params.Get("arguments")
-	r.Result, r.Error = shown.result, shown.failure
-	r.Params = r.Params.Replace(map[document.Node]document.Node{arguments: arguments.Overwrite(paths, masked)})
-	return r
 }
 
 // Observer follows a run. Suites are reported one after the other, in order, even when they run side by side.

@@ -28,6 +28,7 @@ var assertions = forms{
 	newForm("maxRows", 1, "max from"),
 	newForm("maxDurationMs", 1, "max"),
 	newForm("noLeaks", 0, ""),
+	newForm("handled", 0, ""),
 	newForm("snapshot", 0, "from"),
 }
 

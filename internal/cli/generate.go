@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"io"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcprove/mcprove/internal/generate"
+	"github.com/mcprove/mcprove/internal/render"
+	"github.com/mcprove/mcprove/internal/report"
+	"github.com/mcprove/mcprove/internal/run"
+	"github.com/mcprove/mcprove/internal/suite"
+)
+
+const (
+	resetUsage = "a `command` to run before each pass, to restore the server's state"
+	writeUsage = "also send made-up inputs to tools that are not marked read-only"
+)
+
+// steps shows the last step that it is told of as the progress line.
+func (a *app) steps() (step func(string), done func()) {
+	var current atomic.Value
+	current.Store("starting")
+	return func(text string) { current.Store(text) }, a.progress(func() string { return current.Load().(string) })
+}
+
+func (a *app) generateCommand() *cobra.Command {
+	f, o := new(targetFlags), generate.Options{}
+	var force, yes, baseline, noRepair bool
+	command := &cobra.Command{
+		Use:   "generate --out FILE TARGET",
+		Short: "Write a suite from a server's schemas and answers",
+		Long: `Write cases for every tool, resource and prompt. A dry run finds inputs that the server accepts, and what fails in it
+is reviewed, so that no false failure is saved. Only read-only tools are called, unless you agree.
+
+` + targetHelp,
+		Example: `  mcprove generate --out weather.suite.yaml -- node server.js
+  mcprove generate --out notes.suite.json --allow-writes --yes --reset-cmd 'rm -f notes.db' -- node server.js
+  mcprove generate --out weather.suite.yaml --extend -- node server.js`,
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			own, server := split(command, args)
+			asker, resolve := a.asker(command.Context()), f.require
+			switch o.NoDryRun = o.NoDryRun || baseline; {
+			case len(own) > 0:
+				return strayArgument(own[0])
+			case o.File == "":
+				return usage("--out is required")
+			case o.Extend && force:
+				return usage("--extend keeps the file, and --force replaces it").Try("drop one of the two")
+			case o.Extend:
+				resolve = f.resolve
+			default:
+				if err := suite.Format.CheckOutput(o.File, force); err != nil {
+					return err
+				}
+			}
+			if o.Options, err = resolve(a, server); err != nil {
+				return err
+			} else if asker == nil && !yes && !o.NoDryRun {
+				return usage("there is no terminal to review the dry run on").Try("pass --yes to take the defaults, or --baseline-only to call no tool")
+			} else if !yes && !o.NoDryRun {
+				asker.noRepair, o.Consent, o.Reviewer = noRepair, asker.consent, asker
+			}
+			var result *report.Generated
+			var done func()
+			o.Step, done = a.steps()
+			err = f.traced(o.Options, func(options run.Options) (err error) {
+				o.Options = options
+				result, err = generate.Generate(command.Context(), o)
+				return err
+			})
+			if done(); err != nil {
+				return err
+			} else if a.json {
+				return render.JSON(a.out.Out, result)
+			}
+			a.out.Generated(result)
+			return nil
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.File, "out", "", "the JSON or YAML `file` to write")
+	flags.StringVar(&o.ID, "suite-id", "", "the suite's `id` (default: from the file's name)")
+	flags.StringVar(&o.Name, "name", "", "the suite's `name` (default: its id)")
+	flags.BoolVar(&baseline, "baseline-only", false, "call no tool and ask nothing; the same schemas give the same bytes")
+	flags.BoolVar(&o.NoDryRun, "no-dry-run", false, "save the cases without running them")
+	flags.BoolVar(&noRepair, "no-repair", false, "do not offer to fix an input in the review")
+	flags.BoolVarP(&yes, "yes", "y", false, "take the default for all that failed; this is no consent to writes")
+	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, writeUsage)
+	flags.StringVar(&f.options.ResetCommand, "reset-cmd", "", resetUsage)
+	flags.BoolVar(&o.Extend, "extend", false, "add cases for what is new to the file, and keep the rest of it")
+	flags.BoolVar(&force, "force", false, "replace the file if it exists")
+	flags.BoolVar(&a.json, "json", false, "print the outcome as JSON")
+	f.register(command)
+	return command
+}
+
+func (a *app) approveCommand() *cobra.Command {
+	f := new(targetFlags)
+	var defects []string
+	command := &cobra.Command{
+		Use:     "approve FILE [TARGET]",
+		Short:   "Run a suite and pin its fingerprint",
+		Long:    "Run a suite and, if it passes, record its fingerprint and the cases that ran. Nothing else in the file changes.\n\n" + targetHelp,
+		Example: "  mcprove approve weather.suite.yaml -- node server.js\n  mcprove approve weather.suite.yaml --defect empty-city",
+		RunE: func(command *cobra.Command, args []string) error {
+			own, server := split(command, args)
+			if len(own) == 0 {
+				return usage("no suite is given")
+			} else if len(own) > 1 {
+				return strayArgument(own[1])
+			}
+			options, err := f.resolve(a, server)
+			if err != nil {
+				return err
+			}
+			view := &testView{Suites: &render.Suites{Terminal: a.out, Errors: a.err, StderrLines: options.StderrLines}}
+			if options.Observer = view; a.json {
+				view.Terminal = render.Terminal{Out: io.Discard}
+			}
+			var result *report.Approved
+			done := a.progress(view.status)
+			err = f.traced(options, func(options run.Options) (err error) {
+				result, err = generate.Approve(command.Context(), own[0], defects, options)
+				return err
+			})
+			if done(); err != nil {
+				return err
+			} else if view.RunDone(result.Run); a.json {
+				_ = render.ApprovedJSON(a.out.Out, result)
+			}
+			view.Approved(result)
+			return verdict(result.Fingerprint != "")
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&defects, "defect", nil, "the `id` of a case that fails through the server's fault; repeatable")
+	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, "also run the cases marked needsConsent")
+	flags.StringVar(&f.options.ResetCommand, "reset-cmd", "", resetUsage)
+	flags.BoolVar(&a.json, "json", false, "print the outcome as JSON")
+	f.register(command)
+	return command
+}
