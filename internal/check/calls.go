@@ -29,6 +29,8 @@ type call struct {
 	broken, tolerated bool
 	// succeeded is set if it proves the tool. A refusal that was expected proves only the refusal.
 	succeeded, refusedAsExpected bool
+	// unknownCaller is set if that refusal is one that any call gets with dead credentials.
+	unknownCaller bool
 }
 
 // withheld says why a tool gets no made-up input, or returns "".
@@ -240,7 +242,7 @@ func (c *checker) weighEvidence() {
 		}
 	}
 	switch proven := slices.Contains(slices.Collect(maps.Values(c.fates)), ""); {
-	case proven || slices.ContainsFunc(c.calls, func(made *call) bool { return made.refusedAsExpected }) && every(func(made *call) bool { return !made.broken }):
+	case proven || slices.ContainsFunc(c.calls, func(made *call) bool { return made.refusedAsExpected && !made.unknownCaller }) && every(func(made *call) bool { return !made.broken }):
 	case len(c.calls) > 0 && every(func(made *call) bool { return made.broken }):
 		// This is the one cause behind the findings of the single calls.
 		c.found = slices.DeleteFunc(c.found, func(f *finding.Finding) bool { return f.Code == "TOOL_CALL_AUTH" || f.Code == "AUTO_DRY_RUN_INPUT" })
@@ -253,9 +255,14 @@ func (c *checker) weighEvidence() {
 			made.found, c.fates[made.Tool] = append([]*finding.Finding{f}, made.found...), "see EVERY_CALL_FAILS"
 		}
 	case !slices.ContainsFunc(c.calls, func(made *call) bool {
-		return slices.ContainsFunc(made.found, func(f *finding.Finding) bool { return c.severity(f) != note })
+		return slices.ContainsFunc(made.found, func(f *finding.Finding) bool {
+			c.complete(f)
+			return f.Severity != note && f.Waived == ""
+		})
 	}):
-		c.report("NO_CALL_EVIDENCE", "no call succeeded, so none of the server's tools is proven")
+		if f := c.report("NO_CALL_EVIDENCE", "no call succeeded, so none of the server's tools is proven"); c.NoCalls {
+			f.Try("turn calls on, or waive this finding")
+		}
 	}
 }
 

@@ -45,7 +45,8 @@ func (c *checker) complete(f *finding.Finding) {
 		f.Severity = fail
 	}
 	for _, waiver := range c.Waivers {
-		if waiver.Code == f.Code && (waiver.Tool == "" || waiver.Tool == f.Tool) {
+		// With no connection nothing was checked, so there is nothing to pass on.
+		if c.result.Server != nil && waiver.Code == f.Code && (waiver.Tool == "" || waiver.Tool == f.Tool) {
 			f.Waived = waiver.Reason
 		}
 	}

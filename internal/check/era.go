@@ -259,8 +259,8 @@ func (e *era) list() {
 			}
 		}
 	}
-	for _, definition := range e.lists["tools/list"] {
-		e.tools = append(e.tools, &tool{Tool: wire.NewTool(definition), input: definition.Get("inputSchema")})
+	for _, listed := range wire.NewTools(e.lists["tools/list"]) {
+		e.tools = append(e.tools, &tool{Tool: listed, input: listed.Definition.Get("inputSchema")})
 	}
 }
 

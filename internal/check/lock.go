@@ -103,14 +103,30 @@ func (e *era) compareItem(noun, name string, old, item document.Node) {
 		if last := v.Location[len(v.Location)-1]; last == "description" && (v.Expected.Kind() == '"' || v.Actual.Kind() == '"') {
 			f := e.about(name, "CATALOG_CHANGED", "a description has changed, and with it what a model does")
 			f.Path = strings.TrimPrefix(v.Path, "$.")
-			f.Quote("was "+cmp.Or(string(v.Expected), "absent"), "now "+cmp.Or(string(v.Actual), "absent"))
+			was, now := fromDifference(cmp.Or(string(v.Expected), "absent"), cmp.Or(string(v.Actual), "absent"))
+			f.Quote("was "+was, "now "+now)
 		} else if breaks == nil {
 			e.about(name, "CATALOG_CHANGED", "a %s has changed, and its callers still work", noun).Quote(strings.TrimPrefix(v.Path, "$.") + " " + v.Message)
 		}
 	}
 }
 
+// fromDifference leaves out most of a long beginning that two texts share, since what is shown of them is cut.
+func fromDifference(a, b string) (string, string) {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if same < 120 {
+		return a, b
+	}
+	return "…" + strings.ToValidUTF8(a[same-40:], ""), "…" + strings.ToValidUTF8(b[same-40:], "")
+}
+
 func toolBreaks(old, now *wire.Tool) (breaks []string) {
+	if now.NeedsTask && !old.NeedsTask {
+		breaks = append(breaks, "it now runs only as a task")
+	}
 	if old.ReadOnly() && !now.ReadOnly() {
 		breaks = append(breaks, "it is no longer read-only")
 	}

@@ -84,7 +84,7 @@ func resultShape(e *era, r *reply) {
 	e.adopt(f)
 }
 
-var errorOpening = regexp.MustCompile(`^\W{0,4}(?:(?:Error|ERROR|\w+(?:Error|Exception))(?: \d{3})?:|Error (?:executing|calling|fetching|processing|while)\b[^.\n]*:|Failed to [^.\n]*:|Traceback \(most recent)`)
+var errorOpening = regexp.MustCompile(`^\W{0,4}(?:(?:Error|ERROR|\w+(?:Error|Exception))(?: \d{3})?:|Error (?:executing|calling|fetching|processing|while)\b[^.\n]*:|Failed to [^.\n]*:|Traceback \(most recent|40[13] (?:Unauthorized|Forbidden)|(?:Unauthorized|Forbidden)\W*$)`)
 
 // looksFailed reports whether a successful result is shaped like an error. A long text is about errors, not one.
 func (r *reply) looksFailed() bool {
@@ -94,7 +94,9 @@ func (r *reply) looksFailed() bool {
 	failure := body.Get("error")
 	said := failure.True() || failure.Text() != "" || failure.Kind() == document.Object && cmp.Or(failure.Get("message"), failure.Get("code")).Exists()
 	denied := cmp.Or(body.Get("success"), body.Get("ok")).String() == "false" && body.Get("message").Exists()
-	return r.succeeded() && len(text) < longest && (errorOpening.MatchString(text) || body.Len() <= widest && (said || denied || body.Get("status").Is("error") && body.Get("message").Exists()))
+	badStatus := slices.Contains([]string{`"error"`, "401", "403", `"401"`, `"403"`}, body.Get("status").String()) && body.Get("message").Exists()
+	isRecord := body.Get("id").Exists() && body.Get("jsonrpc").IsZero() // such as that of a job which failed
+	return r.succeeded() && len(text) < longest && (errorOpening.MatchString(text) || body.Len() <= widest && !isRecord && (said || denied || badStatus))
 }
 
 func errorNotFlagged(e *era, r *reply) {

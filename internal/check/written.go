@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/mcprove/mcprove/internal/document"
@@ -171,16 +172,26 @@ func (e *era) runSidecar() {
 	}
 }
 
+var (
+	timedOut        = regexp.MustCompile(`(?i)\btimed? ?out\b|deadline exceeded|ETIMEDOUT|ECONN(REFUSED|RESET)`)
+	unauthenticated = regexp.MustCompile(`(?i)\b401\b|\bexpired\b|unauthenticated`)
+)
+
 func (e *era) judgeSample(sample *Sample, c *report.Case, r *reply) *call {
 	made, text := e.newCall(r, "sidecar"), r.errorText()
 	refusal := r.err == nil && text != "" && refusesCredentials(text)
 	made.tolerated = r.err == nil && slices.ContainsFunc(sample.Tolerated, func(code string) bool { return run.HasWord(text, code) })
+	// SDKs send what a tool throws as its error. A sample that means such an error names it.
+	breakdown := sample.Status == "fail" && !slices.Contains(sample.Names, "errorCode") && (run.IsException(text) || timedOut.MatchString(text))
 	held := true
 	for i, name := range sample.Names {
 		step := c.Assertions[i]
 		outcome := report.Assertion{Name: name, Status: report.Pass, Message: "holds"}
 		if name == "status" && sample.Status == "warn" {
 			step = map[bool]report.Step{true: {Status: report.Passed}}[refusal || made.tolerated]
+		}
+		if name == "status" && breakdown {
+			step = report.Step{Diagnostic: &finding.Finding{Message: "expected a refusal, got " + text}}
 		}
 		if step.Status != report.Passed {
 			outcome.Status, outcome.Message = report.Fail, cmp.Or(step.Diagnostic, c.Operation.Diagnostic, &finding.Finding{Message: "expected a refusal for credentials"}).Message
@@ -197,14 +208,14 @@ func (e *era) judgeSample(sample *Sample, c *report.Case, r *reply) *call {
 		f := e.report("TOOL_CALL_AUTH", "a call is refused for credentials or permissions").Quote(text)
 		e.attribute(r, f)
 	case !held && c.Status == report.Passed:
-		f := e.report("CONTRACT_ASSERTION_FAILED", "expected a refusal for credentials, got %s", text)
+		f := e.report("CONTRACT_ASSERTION_FAILED", "expected a refusal%s, got %s", map[bool]string{false: " for credentials"}[breakdown], text)
 		f.Source, f.Separate = sample.Entry.At("expect", "status").Source(), true
 		e.attribute(r, f)
 	default:
 		e.adoptCase(c, !held, sample.Entry.Source())
 	}
 	if e.inspectWritten(r, c); held && expected {
-		made.Error, made.refusedAsExpected = "", true
+		made.Error, made.refusedAsExpected, made.unknownCaller = "", true, unauthenticated.MatchString(text)
 	}
 	made.succeeded = c.Status == report.Passed && r.succeeded() && !r.looksFailed()
 	if at := slices.IndexFunc(e.tools, func(t *tool) bool { return t.Name == c.Tool }); at >= 0 && e.tools[at].ReadOnly() && made.succeeded && sample.Case.As == "" {

@@ -137,7 +137,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 	case named && f.shard.count > 0:
 		return nil, usage("--shard splits the servers of a config")
 	case f.common.NoCalls && e.SidecarFile != "":
-		return nil, usage("--no-calls goes with no --tools-file")
+		return nil, usage("--no-calls cannot be combined with --tools-file")
 	}
 	if err := keepInputs([]string{f.config, e.SidecarFile, e.LockFile}, f.trace, f.junit, f.sarif, f.badge, f.receipt); err != nil {
 		f.evidenceFlags = evidenceFlags{}

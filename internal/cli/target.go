@@ -113,7 +113,7 @@ func (f *targetFlags) resolve(a *app, server []string) (run.Options, error) {
 	case f.args != nil && f.command == "":
 		return options, usage("--arg needs --command")
 	case f.server != "" && (server != nil || !t.IsZero()):
-		return options, usage("--server goes with no command or URL")
+		return options, usage("--server cannot be combined with a command or a URL")
 	case f.serversFile != "" && f.server == "":
 		return options, usage("--servers-file needs --server to pick an entry")
 	case server != nil:

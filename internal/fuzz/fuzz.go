@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,6 +52,8 @@ type fuzzer struct {
 	result *report.Fuzzed
 	ids    suite.Names
 	cases  []jsontext.Value
+	// hasHung marks the tools that are asked for progress, which tells a slow call from one that hangs.
+	hasHung map[*wire.Tool]bool
 }
 
 // Fuzz searches each tool in turn.
@@ -63,7 +64,7 @@ func Fuzz(ctx context.Context, options Options) (*report.Fuzzed, error) {
 		return nil, err
 	}
 	defer live.Close()
-	f := &fuzzer{Options: options, ctx: ctx, live: live, pace: pace{rate: options.Rate}, ids: suite.Names{},
+	f := &fuzzer{Options: options, ctx: ctx, live: live, pace: pace{rate: options.Rate}, ids: suite.Names{}, hasHung: map[*wire.Tool]bool{},
 		result: &report.Fuzzed{Status: report.Passed, Server: live.Server(), Seed: options.Seed}}
 	tools, err := f.choose()
 	if err != nil {
@@ -149,7 +150,7 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 		f.Step(counts.Name, calls)
 		got, err := f.call(tool, input)
 		switch {
-		case errors.Is(err, errLimited) || errors.Is(err, errDenied):
+		case errors.Is(err, errLimited) || errors.Is(err, errDenied) || errors.Is(err, errSlow):
 			counts.Stopped = err.Error()
 			return nil
 		case err != nil:
@@ -170,7 +171,7 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 			crashes++
 		}
 		if hangs == maxHangs || crashes == maxCrashes {
-			counts.Stopped = fmt.Sprintf("it hung %s and crashed %s", finding.Count(hangs, "time"), finding.Count(crashes, "time"))
+			counts.Stopped = "it kept " + map[bool]string{true: "hanging", false: "crashing"}[hangs == maxHangs]
 			break
 		}
 	}
@@ -189,6 +190,7 @@ func (a attempt) hung() bool { return a.finding.Code == "CASE_TIMEOUT" }
 
 var (
 	errDenied = errors.New("the credentials were refused")
+	errSlow   = errors.New("a call was still reporting progress at the timeout; raise --timeout")
 	// particulars are the parts of a message that come from the input.
 	particulars = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|-?\d[\d.e+]*|\bnull\b|\bundefined\b`)
 	errorLine   = regexp.MustCompile(`Error\b|Exception\b|^panic|panicked`)
@@ -196,6 +198,9 @@ var (
 
 func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
 	c := suite.AdHoc("fuzz", suite.Call(tool.Name, input), "handled", "noLeaks")
+	if f.hasHung[tool] {
+		c.Timeout = cmp.Or(f.Timeout, run.DefaultTimeout) // which asks for progress
+	}
 	reply, err := f.pace.send(f.ctx, func() (run.Reply, error) {
 		f.result.Calls++
 		return f.live.Try(f.ctx, c)
@@ -211,7 +216,12 @@ func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
 	if at < 0 || status != nil && status.Status < 500 || reply.Verdict.Findings[at].Code == "ANSWER_MISSING" {
 		return got, nil
 	}
-	got.finding = reply.Verdict.Findings[at]
+	if got.finding = reply.Verdict.Findings[at]; got.hung() && !f.hasHung[tool] {
+		f.hasHung[tool] = true
+		return f.call(tool, input)
+	} else if got.hung() && got.finding.Cause != "" {
+		return attempt{}, errSlow
+	}
 	_, got.lost = errors.AsType[*wire.LostError](reply.Err)
 	detail := cmp.Or(got.finding.Got, got.finding.Message)
 	if got.finding.Code == "INTERNAL_ERROR" {
@@ -230,7 +240,6 @@ func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
 func (f *fuzzer) record(tool *wire.Tool, counts *report.FuzzedTool, smallest attempt) *finding.Finding {
 	found, input := smallest.finding, f.Redactor.JSON(smallest.input.Raw())
 	found.Count, found.Cause, found.Source = 0, "", nil
-	found.Repeat = run.CallLine(f.Redactor, tool.Name, smallest.input, f.Target)
 	counts.Inputs, f.result.Findings = append(counts.Inputs, input), append(f.result.Findings, found)
 	id := f.ids.Take(suite.Slug("tool", tool.Name) + "-" + suite.Slug("failure", cmp.Or(found.Subcode, found.Code)))
 	c := document.Obj().Text("id", id).Text("name", counts.Name+" handles "+finding.Clip(string(input), 60))

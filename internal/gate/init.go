@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -81,6 +83,9 @@ func Init(ctx context.Context, s Setup) (*report.Setup, error) {
 	if names := variablesIn(config.Raw()); names != nil {
 		result.Advice = append(result.Advice, "Set these variables, and in CI the secrets of the same names: "+finding.List(names)+".")
 	}
+	if s.Settings.CleanEnv || s.Settings.Protocol != "" {
+		result.Advice = append(result.Advice, "A config holds neither --clean-env nor --protocol; pass them to mcprove check.")
+	}
 	if s.Workflow && s.InstallCommand == "" {
 		result.Advice = append(result.Advice, module+" is not published yet, so the workflow's go install will fail; pass --install-cmd with a command that works for you.")
 	}
@@ -114,8 +119,7 @@ func placeholderSidecar(tools []string) document.Node {
 // samples makes a sidecar with a sample for each read-only tool.
 func samples(listing *report.Listing) (sidecar document.Node, sampled, all []string) {
 	entries := document.Obj()
-	for _, definition := range listing.Tools {
-		tool := wire.NewTool(definition)
+	for _, tool := range wire.NewTools(listing.Tools) {
 		if slices.Contains(all, tool.Name) {
 			continue
 		}
@@ -148,12 +152,19 @@ func (s Setup) relative(file string) string {
 // configDocument writes a secret as a variable, never as itself.
 func (s Setup) configDocument(expected, allowed []string) document.Node {
 	t, written := s.Entry.Target, s.Entry.Written
-	safe := s.Redactor.Reference
-	label := cmp.Or(t.Name, written, t.URL, strings.Join(t.Args[max(0, len(t.Args)-1):], ""), t.Command)
+	// A text that holds a secret is one variable as a whole, but for the scheme of a header.
+	safe := func(name, text string) string {
+		masked := s.Redactor.Reference(name, text)
+		if reference := "${" + name + "}"; strings.Contains(masked, reference) && masked != "Bearer "+reference {
+			return reference
+		}
+		return masked
+	}
+	label := cmp.Or(t.Name, written, t.URL, append(slices.Clone(t.Args), "")[max(0, slices.IndexFunc(t.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }))], t.Command)
 	label, _, _ = strings.Cut(s.Redactor.Text(label), "?")
 	server := document.Obj().Text("name", cmp.Or(s.Entry.Name, strings.Trim(notInName.ReplaceAllString(strings.TrimPrefix(path.Base(label), "@"), "-"), "-"), "mcp-server"))
 	switch resolved, err := s.Entry.Resolve(); {
-	case written != "" && err == nil && resolved.URL != "" && safe("MCP_URL_SECRET", written) != written:
+	case written != "" && err == nil && resolved.URL != "" && safe("MCP_URL", written) != written:
 		t.URL = written
 	case written != "" && exists(written) && !filepath.IsAbs(written):
 		server.Text("target", "./"+strings.TrimPrefix(s.relative(written), "./"))
@@ -163,7 +174,7 @@ func (s Setup) configDocument(expected, allowed []string) document.Node {
 	if t.Command != "" {
 		args := slices.Clone(t.Args)
 		for i, arg := range args {
-			args[i] = safe("MCP_ARGUMENT_SECRET", arg)
+			args[i] = safe(fmt.Sprint("MCP_ARGUMENT_", i+1), arg)
 		}
 		if server.Text("command", t.Command).Set("args", document.Encode(args)); s.relative(cmp.Or(t.Cwd, ".")) != "." {
 			server.Text("cwd", s.relative(cmp.Or(t.Cwd, ".")))
@@ -174,7 +185,7 @@ func (s Setup) configDocument(expected, allowed []string) document.Node {
 			object.Text(name, text)
 		}
 	}
-	optional(server, "url", safe("MCP_URL_SECRET", t.URL))
+	optional(server, "url", safe("MCP_URL", t.URL))
 	optional(server, "transport", t.Transport)
 	env, headers := map[string]string{}, map[string]string{}
 	for name := range t.FileEnv {
@@ -205,7 +216,7 @@ func (s Setup) configDocument(expected, allowed []string) document.Node {
 		}
 	}
 	server.Text("toolsFile", s.relative(s.SidecarFile))
-	return document.Obj().Set("timeoutMs", []byte("10000")).Set("servers", []byte("["+string(server.Bytes())+"]")).Node()
+	return document.Obj().Set("timeoutMs", document.Encode(cmp.Or(s.Timeout, run.DefaultTimeout).Milliseconds())).Set("servers", []byte("["+string(server.Bytes())+"]")).Node()
 }
 
 var variableUse = regexp.MustCompile(`\$\{(\w+)\}|Env"?: *"?(\w+)`)
@@ -213,7 +224,7 @@ var variableUse = regexp.MustCompile(`\$\{(\w+)\}|Env"?: *"?(\w+)`)
 // variablesIn returns the variables that a config's text needs.
 func variablesIn(config []byte) []string {
 	names := map[string]bool{}
-	for _, match := range variableUse.FindAllSubmatch(config, -1) {
+	for _, match := range variableUse.FindAllSubmatch(bytes.ReplaceAll(config, []byte("$${"), nil), -1) {
 		names[string(match[1])+string(match[2])] = true
 	}
 	return slices.Sorted(maps.Keys(names))

@@ -53,6 +53,9 @@ func gatesInScript(n document.Node, shell, dir, config string) []candidate {
 		s.set(words[1:])
 		s.disarmed = false
 	}
+	if program, _, _ := strings.Cut(shell, " "); !slices.Contains([]string{".", "bash", "sh", "zsh", "pwsh", "powershell", "cmd"}, path.Base(program)) {
+		s.ended = "the step's shell is " + program + ", which does not run it as a command"
+	}
 	s.statements(file.Stmts, position{last: true})
 	return s.found
 }
@@ -94,9 +97,19 @@ func (s *script) statement(statement *syntax.Stmt, at position) {
 		}
 	case *syntax.BinaryCmd:
 		s.binary(command, at)
+	case *syntax.IfClause:
+		if last := len(command.Then) - 1; len(command.Cond) == 1 && command.Cond[0].Negated && last >= 0 && exitsBadly(&syntax.Stmt{Cmd: &syntax.Block{Stmts: command.Then}}) {
+			s.statement(&syntax.Stmt{Cmd: command.Cond[0].Cmd}, position{last: true, flaw: at.flaw})
+		} else {
+			s.aside(command, at.spoilt("it is inside a condition, so it may not run, or not count"))
+		}
+	case *syntax.FuncDecl:
+		if s.aside(command, at.spoilt("it is inside a function, so it may not run, or not count")); command.Name != nil && strings.HasPrefix(command.Name.Value, "mcp") {
+			s.ended = "a function takes the place of " + command.Name.Value
+		}
 	case nil:
 	default:
-		s.aside(command, at.spoilt("it is inside a condition, a loop or a function, so it may not run, or not count"))
+		s.aside(command, at.spoilt("it is inside a loop or a condition, so it may not run, or not count"))
 	}
 }
 
@@ -180,6 +193,9 @@ func (s *script) set(args []string) {
 		if flags && strings.Contains(arg, "e") || option == "errexit" {
 			s.errexit, s.disarmed = on, !on
 		}
+		if on && flags && strings.Contains(arg, "n") || option == "noexec" {
+			s.ended = "set -n keeps the shell from running it"
+		}
 		if option == "pipefail" {
 			s.pipefail = on
 		}
@@ -197,8 +213,10 @@ func (s *script) call(call *syntax.CallExpr, at position) {
 		s.set(all[1:])
 	case all[0] == "cd" && len(all) == 2:
 		s.dir = filepath.Join(s.dir, all[1])
-	case all[0] == "exit" && at.flaw == "":
+	case all[0] == "exit" && at.flaw == "", all[0] == "exec" && len(all) > 1 && at.flaw == "" && !strings.Contains(strings.Join(all, " "), "mcp"):
 		s.ended = "the script exits before it"
+	case slices.Equal(all, []string{"exit", "0"}):
+		s.ended = "the script may exit with 0 before it"
 	case all[0] == "trap" && len(all) > 2 && regexp.MustCompile(`\bexit 0\b`).MatchString(all[1]):
 		s.ended = "a trap makes the script exit with 0"
 	}
@@ -206,7 +224,7 @@ func (s *script) call(call *syntax.CallExpr, at position) {
 	if !runs && !regexp.MustCompile(`mcprove check|mcp-probe\S* +-`).MatchString(strings.Join(all, " ")) {
 		return
 	}
-	c := candidate{flaws: []string{"it is only an argument of " + all[0] + ", and is not run"}, mention: true}
+	c := candidate{flaws: []string{"it is only an argument of " + all[0] + ", which is not known to run it and pass its status on"}, mention: true}
 	if runs {
 		c = judgeArguments(args, ours, s.dir, s.config)
 	}
@@ -237,7 +255,7 @@ func gateArguments(all []string) (args []string, ours, runs bool) {
 			return rest[min(1, len(rest)):], true, len(rest) > 0 && rest[0] == "check"
 		case probePackage.MatchString(word) || program == "mcp-probe" || launched && word == "dist/cli.js":
 			return rest, false, len(rest) == 0 || !slices.Contains([]string{"doctor", "init", "trends"}, rest[0])
-		case slices.Contains(strings.Fields("env exec command sudo timeout nice npx bunx pnpm yarn npm node go"), word):
+		case slices.Contains(strings.Fields("env exec command sudo timeout nice xvfb-run npx bunx pnpm yarn npm node go"), word):
 			launched = true
 		case launched && (slices.Contains([]string{"run", "tool", "dlx"}, word) || strings.HasPrefix(word, "-") || strings.Contains(word, "=") || word != "" && word[0] <= '9' && word[0] >= '0'):
 		default:
@@ -258,6 +276,7 @@ func judgeArguments(args []string, ours bool, dir, config string) (c candidate) 
 	for _, name := range []string{"json", "no-calls", "allow-writes", "probe-tools", "clean-env"} {
 		flags.Bool(name, false, "")
 	}
+	shard := flags.String("shard", "", "")
 	direct := flags.String("url", "", "")
 	flags.StringVar(direct, "server", "", "")
 	flags.StringVar(direct, "command", "", "")
@@ -272,10 +291,15 @@ func judgeArguments(args []string, ours bool, dir, config string) (c candidate) 
 	switch absolute, _ := filepath.Abs(used); {
 	case flags.NArg() > 0 || *direct != "":
 		c.flaws = append(c.flaws, "it checks a target of its own, not "+config)
+	case strings.Contains(*named, "VARIABLE") || strings.Contains(*named, "EXPRESSION"):
+		c.flaws = append(c.flaws, "its config is known only when it runs; write --config "+config)
 	case absolute != wanted && *named == "":
 		c.flaws = append(c.flaws, "it has no --config "+config)
 	case absolute != wanted:
 		c.flaws = append(c.flaws, "it checks "+used+", not "+config)
+	}
+	if *shard != "" && *shard != "1/1" && strings.Trim(*shard, "0123456789/") == "" {
+		c.flaws = append(c.flaws, "it checks only the shard "+*shard+"; take the shard from a matrix")
 	}
 	if !*summary {
 		c.flaws = append(c.flaws, "it has no --github-summary")

@@ -51,7 +51,9 @@ func gatesIn(workflow document.Node, root, config string) (all []candidate) {
 	}
 	events = slices.DeleteFunc(events, func(event string) bool {
 		onlyTags := event == "push" && on.At(event, "tags").Exists() && cmp.Or(on.At(event, "branches"), on.At(event, "branches-ignore")).IsZero()
-		return onlyTags || event != "push" && event != "pull_request" && event != "pull_request_target"
+		ignoresAll := strings.Contains(on.At(event, "branches-ignore").String()+on.At(event, "paths-ignore").String(), `"**"`)
+		types := on.At(event, "types")
+		return onlyTags || ignoresAll || types.Exists() && !strings.Contains(types.String(), "synchronize") || event != "push" && event != "pull_request" && event != "pull_request_target"
 	})
 	jobs := workflow.Get("jobs")
 	for _, job := range jobs.Members() {

@@ -39,7 +39,7 @@ func TestScriptsThatAreGates(t *testing.T) {
 		"./bin/GATE", "$HOME/go/bin/GATE", `"$(go env GOPATH)/bin/mcprove" check` + flags, "go run ./cmd/GATE", "TOKEN=${{ secrets.T }} timeout 60 GATE",
 		"go run github.com/mcprove/mcprove/cmd/mcprove@v1.2.3 check" + flags, "npx -y @k08200/mcp-probe@1.12.0" + flags, "mcp-probe" + flags,
 		"set -euo pipefail\nGATE | tee log", "GATE -t 5000 --receipt-file r.json > log 2>&1", `mcprove check --config="$GITHUB_WORKSPACE/mcprove.config.json" --json --github-summary --fail-on-warn`,
-		"cd sub\nmcprove check -c ../mcprove.config.json --github-summary --fail-on-warn", "set +e\nflaky\nset -e\nGATE\necho ok",
+		"cd sub\nmcprove check -c ../mcprove.config.json --github-summary --fail-on-warn", "if ! GATE; then exit 1; fi\necho ok", "GATE --shard ${{ matrix.part }}/4", "set +e\nflaky\nset -e\nGATE\necho ok",
 	} {
 		if flaws, isGate := flawsOf(t, withScript(text)); !isGate {
 			t.Errorf("%q is refused: %s", text, flaws)
@@ -54,6 +54,7 @@ func TestScriptsThatAreNot(t *testing.T) {
 		"GATE | tee log": "pipe", "GATE && echo ok\necho done": "goes on", "exit 0\nGATE": "exits before", "trap 'exit 0' EXIT\nGATE": "trap",
 		"if GATE; then echo ok; fi": "condition", "f() { GATE; }": "function", "x=$(GATE)": "substitution", "false && GATE": "never runs", "(GATE) || :": "swallows",
 		"mcprove check --config mcprove.config.json --github-summary\nmcprove check --config mcprove.config.json --fail-on-warn": "no --fail-on-warn",
+		"GATE --shard 1/4": "only the shard", "[ -f x ] || exit 0\nGATE": "may exit", "exec true\nGATE": "exits before", "set -n\nGATE": "set -n", "mcprove() { :; }\nGATE": "takes the place",
 		"GATE=false": "no --fail-on-warn", "GATE --help": "help", "cd other\nGATE": "it checks other", "mcprove doctor" + flags: "", "not-GATE": "only an argument",
 		"mcprove check --config mcprove.config.json.bak --github-summary --fail-on-warn": "json.bak, not", "mcprove check -- node server.js" + flags: "of its own",
 	} {
@@ -69,6 +70,8 @@ func TestWorkflows(t *testing.T) {
 		`{on: {push: {branches: [main]}}, jobs: {a: {if: "github.event_name == 'push'", steps: [{run: GATE, if: always()}]}}}`:         true,
 		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json}}]}}}`:                      true,
 		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json, fail-on-warn: false}}]}}}`: false,
+		`{on: push, jobs: {a: {steps: [{run: GATE, shell: python}]}}}`:                                                                 false,
+		`{on: {pull_request: {types: [closed]}, push: {paths-ignore: ["**"]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                     false,
 		`{on: workflow_dispatch, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                   false,
 		`{on: {push: {tags: [v*]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                false,
 		`{on: push, jobs: {a: {steps: [{run: GATE, continue-on-error: true}]}}}`:                                                       false,

@@ -209,7 +209,7 @@ func (s *search) candidates(name string) []*fact {
 	for split < len(ranked) && scores[ranked[split]] >= likely && anyOf(last(field), keyWords) {
 		split++
 	}
-	return slices.Concat(ranked[:split], fresh, []*fact{nil}, ranked[split:], []*fact{{value: document.From(unique)}, {value: document.From("1")}})
+	return slices.Concat(ranked[:split], fresh, []*fact{nil}, ranked[split:], []*fact{{value: document.From(unique)}, {value: document.From("1")}, {value: document.From(true)}})
 }
 
 // advance moves on from a refused input, in the field that the refusal blames or else in the next in turn.

@@ -18,8 +18,11 @@ var exception = sync.OnceValue(func() *regexp.Regexp {
 		`nil pointer dereference|slice bounds out of range|(?i:\binternal (server )?error\b)`)
 })
 
+// IsException reports whether an error's text is that of a fault in the server, and so no refusal.
+func IsException(text string) bool { return exception().MatchString(text) }
+
 func (t *trial) handled(_ *suite.Assertion, o *outcome) *finding.Finding {
-	if code, _ := o.failure.Get("code").Int(); code != wire.InternalError && (!o.isError() || !exception().MatchString(o.errorText())) {
+	if code, _ := o.failure.Get("code").Int(); code != wire.InternalError && (!o.isError() || !IsException(o.errorText())) {
 		return nil
 	}
 	return finding.Mismatch("INTERNAL_ERROR", "a result or a refusal", t.shown(o).errorText()).

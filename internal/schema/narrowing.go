@@ -149,6 +149,10 @@ func (c comparison) implied(from all, keyword string, limit document.Node, whole
 	switch {
 	case document.Equal(own, limit) || limit.String() == "false" && keyword == "uniqueItems":
 		return true
+	case keyword == "propertyNames" && limit.String() == `{"type":"string"}`, whole && strings.TrimPrefix(limit.String(), "-") == "9007199254740991":
+		return true // Zod writes these for any record and any integer
+	case keyword == "enum" && slices.Equal(from.types(), []string{"boolean"}):
+		return strings.Contains(limit.String(), "true") && strings.Contains(limit.String(), "false")
 	case limit.Kind() != document.Number || keyword == "const":
 		return false
 	case strings.HasSuffix(keyword, "inimum"):

@@ -159,6 +159,9 @@ func (a all) types() []string {
 			implied = "integer"
 		}
 	}
+	if implied == "" && len(kinds) > 1 && len(kinds) < 6 && kinds[0] == "string" && kinds[1] != "null" {
+		implied = kinds[1] // a text that is allowed beside it is mostly that value spelt out
+	}
 	if at := slices.Index(kinds, implied); at > 0 {
 		kinds = slices.Insert(slices.Delete(kinds, at, at+1), 0, implied)
 	}

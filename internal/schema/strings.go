@@ -84,6 +84,11 @@ func (g *sampler) strings(flat all, name string, try int) (values []document.Nod
 	}
 	for _, s := range flat {
 		if s.Pattern != nil && (format == "" || try > 0 || !s.Pattern.MatchString(format)) {
+			for _, kind := range []string{"uri", "hostname", "email", "ipv4"} {
+				if address().MatchString(g.matching(s.Pattern.String(), 1)) {
+					texts = append(texts, formats[kind], strings.TrimSuffix(formats[kind], "/"))
+				}
+			}
 			for _, stretch := range []int{try, least, least / 2, least + try} {
 				texts = append(texts, g.matching(s.Pattern.String(), stretch))
 			}
@@ -92,7 +97,7 @@ func (g *sampler) strings(flat all, name string, try int) (values []document.Nod
 	if format == "" || try > 1 {
 		texts = append(texts, "example", fmt.Sprintf("Example-%d", try+1))
 		if g.Random != nil {
-			texts = append(texts, g.matching("^[a-z]{1,12}$", 1), awkwardTexts[g.dice.IntN(len(awkwardTexts))], awkwardTexts[g.dice.IntN(len(awkwardTexts))])
+			texts = append(texts, g.matching("^[a-z]{1,12}$", 1+g.dice.IntN(12)), g.jumble(), awkwardTexts[g.dice.IntN(len(awkwardTexts))], awkwardTexts[g.dice.IntN(len(awkwardTexts))])
 			if g.dice.IntN(8) == 0 {
 				texts = append(texts, strings.Repeat("long ", 2000))
 			}
@@ -104,9 +109,21 @@ func (g *sampler) strings(flat all, name string, try int) (values []document.Nod
 		} else if size > most {
 			text = string([]rune(text)[:most])
 		}
-		values = append(values, document.From(text))
+		if !address().MatchString(text) || strings.Contains(text, "example.invalid") || text == formats["ipv4"] {
+			values = append(values, document.From(text))
+		}
 	}
 	return values
+}
+
+// jumble returns a text of letters, signs and spaces from several scripts.
+func (g *sampler) jumble() string {
+	palette := []rune("abcXYZ019 _-,!?()%&'\"\t\néßİ한글中文ع😀𝒳\u200b\u0301")
+	text := make([]rune, 1+g.dice.IntN(24))
+	for i := range text {
+		text[i] = palette[g.dice.IntN(len(palette))]
+	}
+	return string(text)
 }
 
 // unportable matches what JavaScript's patterns have and Go's lack: lookarounds, back references and \u escapes.

@@ -63,6 +63,21 @@ type Tool struct {
 	Input, Output func() (*schema.Schema, error)
 	// NeedsTask is set if it runs only as a task, in revision 2025-11-25.
 	NeedsTask bool
+	// twinWrites is set if another tool of its name may write, since a call may reach either.
+	twinWrites bool
+}
+
+// NewTools reads the definitions of one list.
+func NewTools(definitions []document.Node) []*Tool {
+	tools, writes := make([]*Tool, len(definitions)), map[string]bool{}
+	for i, definition := range definitions {
+		tools[i] = NewTool(definition)
+		writes[tools[i].Name] = writes[tools[i].Name] || !tools[i].ReadOnly()
+	}
+	for _, tool := range tools {
+		tool.twinWrites = writes[tool.Name]
+	}
+	return tools
 }
 
 // NewTool reads a tool's definition.
@@ -84,7 +99,7 @@ func NewTool(definition document.Node) *Tool {
 // ReadOnly reports whether the tool is marked read-only, and not destructive as well. Any other may write.
 func (t *Tool) ReadOnly() bool {
 	hints := t.Definition.Get("annotations")
-	return hints.Get("readOnlyHint").True() && !hints.Get("destructiveHint").True()
+	return !t.twinWrites && hints.Get("readOnlyHint").True() && !hints.Get("destructiveHint").True()
 }
 
 // Catalog is a server's tools, in the order listed.
@@ -96,9 +111,11 @@ type Catalog struct {
 // NewCatalog reads a list of tool definitions.
 func NewCatalog(list document.Node) *Catalog {
 	catalog := &Catalog{byName: map[string]*Tool{}}
-	for _, definition := range list.Items() {
-		tool := NewTool(definition)
-		catalog.Tools, catalog.byName[tool.Name] = append(catalog.Tools, tool), tool
+	if list.Kind() == document.Array {
+		catalog.Tools = NewTools(list.List())
+	}
+	for _, tool := range catalog.Tools {
+		catalog.byName[tool.Name] = tool
 	}
 	return catalog
 }
