@@ -9,16 +9,19 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/render"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/target"
+	"github.com/mcprove/mcprove/internal/upstream"
 	"github.com/mcprove/mcprove/internal/wire"
 )
 
@@ -38,6 +41,12 @@ type Server struct {
 
 	// AllowWrites also runs the cases marked needsConsent, and Update writes the snapshots that are missing or differ.
 	AllowWrites, Update bool
+
+	// Session is a recording that answers the server's calls to other APIs. Passthrough lists the HOST:PORT to let through,
+	// and AllowUnsealed accepts a machine where a client could get past the proxy.
+	Session       string
+	Passthrough   []string
+	AllowUnsealed bool
 }
 
 func (s Server) run(ctx context.Context, files []string, options run.Options) (*report.Run, error) {
@@ -58,6 +67,13 @@ func (s Server) run(ctx context.Context, files []string, options run.Options) (*
 		options.Target = t.With(options.Settings)
 	}
 	options.AllowWrites, options.Update, options.StderrLines = s.AllowWrites, s.Update, 20
+	if options.Redactor = redact.New(os.Environ()); s.Session != "" {
+		var err error
+		options.Session, err = upstream.Open(upstream.Config{File: s.Session, Passthrough: s.Passthrough, AllowUnsealed: s.AllowUnsealed, Redactor: options.Redactor})
+		if err != nil {
+			return nil, err
+		}
+	}
 	return run.Files(ctx, files, options)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/internal/upstream"
 	"github.com/mcprove/mcprove/internal/wire"
 )
 
@@ -53,13 +54,17 @@ type checker struct {
 	first *era
 	fates map[string]string
 	fatal fatalLines
+	// tape serves all the processes, which repeat one another's calls.
+	tape *upstream.Tape
+	// calledOut counts the calls to other APIs during sidecars and suites.
+	calledOut int
 }
 
 // Run checks a server. Its error says that the check could not begin, or that ctx ended.
 func Run(ctx context.Context, options Options) (*report.Check, error) {
 	options.Target.Teach(options.Redactor)
 	endpoint, err := options.Target.Endpoint()
-	if err != nil {
+	if err = cmp.Or(err, options.CheckSession(options.Target)); err != nil {
 		return nil, err
 	}
 	options.Timeout = cmp.Or(options.Timeout, run.DefaultTimeout)
@@ -67,15 +72,29 @@ func Run(ctx context.Context, options Options) (*report.Check, error) {
 		Options: options, ctx: ctx, endpoint: endpoint, rules: Rules(), latencies: map[string]time.Duration{}, fates: map[string]string{},
 		result: &report.Check{Name: options.Name, Target: options.Redactor.Describe(options.Target.Command, options.Target.Args, options.Target.URL), Time: time.Now(), Waivers: options.Waivers},
 	}
+	if c.tape = c.NewTape(c.Target, upstream.Rules{}); c.tape != nil {
+		c.tape.Reusable = true
+	}
 	c.first = c.newEra(false)
 	if c.first.check() && c.first.revision.Modern() && options.Target.Protocol == "" {
 		c.newEra(true).check()
 	}
-	if ctx.Err() != nil {
+	if c.closeTape(); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	c.weighEvidence()
 	return c.conclude(), nil
+}
+
+func (c *checker) closeTape() {
+	summary, findings := c.tape.Close(false)
+	if summary == nil || c.result.Server == nil {
+		return
+	}
+	c.tape.Reached()
+	summary.Calls += c.calledOut
+	c.result.Upstream = summary
+	c.adopt(slices.DeleteFunc(findings, func(f *finding.Finding) bool { return f.Code == "NO_UPSTREAM_TRAFFIC" && summary.Calls > 0 })...)
 }
 
 func (c *checker) step(text string) {

@@ -191,6 +191,7 @@ func (c *checker) items() (items []report.Item) {
 	}
 	add(ItemCalls, len(result.Calls) > 0, 0, "%d of %s passed", passed, finding.Count(len(result.Calls), "call"))
 	add(ItemSuites, result.Suites != nil && !slices.ContainsFunc(result.Suites, func(s *report.Suite) bool { return s.Status != report.Passed }), 0, "%s passed", finding.Count(cases, "case"))
+	add("Session", result.Upstream != nil, 0, "%v", result.Upstream)
 	add(ItemLock, reached && c.Lock.Exists(), 0, "nothing breaks its callers")
 	add(ItemHosts, len(first.tools) > 0, 0, "against the rules of %s", finding.List(Hosts))
 	add(ItemProtocol, reached, 0, "in %s", strings.Join(result.Revisions, " and "))

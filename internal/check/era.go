@@ -47,7 +47,7 @@ func (c *checker) newEra(second bool) *era {
 }
 
 func (e *era) newDialer(offer wire.Revision) *wire.Dialer {
-	options := e.WireOptions(e.Target, run.Tracer(e.Options.Options))
+	options := e.WireOptions(e.Target, run.Tracer(e.Options.Options), e.tape)
 	if options.Offer = offer; e.Target.StartupTimeout == 0 {
 		options.StartupTimeout = e.Timeout
 	}

@@ -77,6 +77,10 @@ func (e *era) engine(s *suite.Suite, admit func(*report.Case) bool) (*report.Sui
 	if err != nil {
 		e.adopt(finding.From(err))
 		return nil, nil
+	} else if outcome := result.Suites[0]; outcome.Upstream != nil {
+		e.calledOut += outcome.Upstream.Calls
+		// The recording also holds the calls of the check's other parts.
+		outcome.Findings = slices.DeleteFunc(outcome.Findings, func(f *finding.Finding) bool { return f.Code == "REPLAY_UNUSED" || f.Code == "NO_UPSTREAM_TRAFFIC" })
 	}
 	outcome := result.Suites[0]
 	if e.adopt(outcome.Findings...); outcome.Error != nil {

@@ -45,7 +45,7 @@ The suite is then run against the mock, to prove that it passes there.
 			}
 			var result *capture.Result
 			done := a.progress(func() string { return "capturing" })
-			err = f.traced(options, func(options run.Options) (err error) {
+			err = f.do(options, func(options run.Options) (err error) {
 				result, err = capture.Capture(command.Context(), out, s, options)
 				return err
 			})

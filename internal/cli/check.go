@@ -72,6 +72,7 @@ mcp-probe.config.json are checked. mcprove explain CODE says more about a findin
 	flags.BoolVar(&a.json, "json", false, "print the report as JSON")
 	flags.StringVarP(&f.output, "output", "o", "terminal", "the `format`: terminal or json")
 	f.evidenceFlags.register(command)
+	f.session.register(command)
 	f.targetFlags.register(command)
 	_ = command.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(check.Hosts, cobra.ShellCompDirectiveNoFileComp))
 	return command
@@ -150,7 +151,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 	if e.Target = f.common.Target; e.Written != "" {
 		e.Target = e.Target.With(f.common.Settings)
 	}
-	err = f.traced(f.common.Options, func(traced run.Options) (err error) {
+	err = f.do(f.common.Options, func(traced run.Options) (err error) {
 		f.common.Options = traced
 		options := gate.Options{Common: f.common, Jobs: f.jobs, Shard: f.shard.index, Shards: f.shard.count}
 		if named {

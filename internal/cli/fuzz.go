@@ -51,7 +51,7 @@ error, a leak or a malformed result is a failure, and is shrunk to a small input
 			step, done := a.steps()
 			o.Step = func(tool string, calls int) { step(fmt.Sprintf("%s, call %d", tool, calls)) }
 			var result *report.Fuzzed
-			err = f.traced(o.Options, func(options run.Options) (err error) {
+			err = f.do(o.Options, func(options run.Options) (err error) {
 				o.Options = options
 				result, err = fuzz.Fuzz(command.Context(), o)
 				return err

@@ -65,7 +65,7 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 			var result *report.Generated
 			var done func()
 			o.Step, done = a.steps()
-			err = f.traced(o.Options, func(options run.Options) (err error) {
+			err = f.do(o.Options, func(options run.Options) (err error) {
 				o.Options = options
 				result, err = generate.Generate(command.Context(), o)
 				return err
@@ -92,6 +92,7 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 	flags.BoolVar(&o.Extend, "extend", false, "add cases for what is new to the file, and keep the rest of it")
 	flags.BoolVar(&force, "force", false, "replace the file if it exists")
 	flags.BoolVar(&a.json, "json", false, "print the outcome as JSON")
+	f.session.register(command)
 	f.register(command)
 	return command
 }
@@ -121,7 +122,7 @@ func (a *app) approveCommand() *cobra.Command {
 			}
 			var result *report.Approved
 			done := a.progress(view.status)
-			err = f.traced(options, func(options run.Options) (err error) {
+			err = f.do(options, func(options run.Options) (err error) {
 				result, err = generate.Approve(command.Context(), own[0], defects, options)
 				return err
 			})
@@ -139,6 +140,7 @@ func (a *app) approveCommand() *cobra.Command {
 	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, "also run the cases marked needsConsent")
 	flags.StringVar(&f.options.ResetCommand, "reset-cmd", "", resetUsage)
 	flags.BoolVar(&a.json, "json", false, "print the outcome as JSON")
+	f.session.register(command)
 	f.register(command)
 	return command
 }

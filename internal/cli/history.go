@@ -71,7 +71,7 @@ func (a *app) lockCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return f.traced(options, func(options run.Options) error {
+			return f.do(options, func(options run.Options) error {
 				listing, err := check.SaveLock(command.Context(), out, options)
 				if err == nil && a.json {
 					_ = render.JSON(a.out.Out, check.NewLock(listing))

@@ -38,7 +38,7 @@ func (a *app) listCommand() *cobra.Command {
 			}
 			var listing *report.Listing
 			done := a.progress(func() string { return "waiting for the server" })
-			err = f.traced(options, func(options run.Options) (err error) {
+			err = f.do(options, func(options run.Options) (err error) {
 				listing, err = run.List(command.Context(), options)
 				return err
 			})
@@ -111,7 +111,7 @@ The exit status is 1 if the result is an error or breaks the protocol or the too
 				return "waiting for " + own[0]
 			})
 			var call *report.Call
-			err = f.traced(options, func(options run.Options) (err error) {
+			err = f.do(options, func(options run.Options) (err error) {
 				call, err = run.Call(command.Context(), own[0], input, answers, options, func(p wire.Progress) { latest.Store(&p) })
 				return err
 			})
@@ -128,6 +128,7 @@ The exit status is 1 if the result is an error or breaks the protocol or the too
 	}
 	command.Flags().StringVar(&answersText, "answers", "", "replies to the server's requests, as a case's answers in `JSON`, or @FILE")
 	command.Flags().BoolVar(&a.json, "json", false, "print the whole result as JSON")
+	f.session.register(command)
 	f.register(command)
 	return command
 }

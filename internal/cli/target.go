@@ -26,6 +26,7 @@ type targetFlags struct {
 	settings                                    target.Settings
 	options                                     run.Options
 	trace                                       string
+	session                                     sessionFlags
 }
 
 func (f *targetFlags) register(command *cobra.Command) {

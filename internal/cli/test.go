@@ -80,6 +80,8 @@ A suite may name its own server; TARGET overrides it.
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
 	flags.BoolVar(&f.github, "github-summary", false, githubUsage)
 	flags.StringVar(&f.bundle, "repair-bundle", "", "write what a diagnosis needs to this `file`, if a case does not pass")
+	f.session.register(command)
+	flags.BoolVar(&o.UpstreamFaults, "upstream-faults", false, "with --session, rerun each case that called out while its API fails in five ways")
 	f.register(command)
 	return command
 }
@@ -117,7 +119,7 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 			return strayArgument(file)
 		}
 	}
-	if err := keepInputs(files, f.junit, f.bundle, f.trace); err != nil {
+	if err := keepInputs(files, f.junit, f.bundle, f.trace, f.session.record); err != nil {
 		return err
 	}
 	single := len(f.paths) == 1 && slices.Equal(files, f.paths)
@@ -133,7 +135,7 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 	}
 	var result *report.Run
 	done := a.progress(view.status)
-	err = f.traced(options, func(options run.Options) (err error) {
+	err = f.do(options, func(options run.Options) (err error) {
 		result, err = run.Files(ctx, files, options)
 		return err
 	})

@@ -8,8 +8,12 @@ import (
 	"github.com/mcprove/mcprove/internal/run"
 )
 
-// traced does a job with its exchanges written to the file that --trace names, if it names one.
-func (f *targetFlags) traced(options run.Options, job func(run.Options) error) error {
+// do does a job in the session and with the trace that the flags ask for.
+func (f *targetFlags) do(options run.Options, job func(run.Options) error) error {
+	return f.session.within(options, func(options run.Options) error { return f.withTrace(options, job) })
+}
+
+func (f *targetFlags) withTrace(options run.Options, job func(run.Options) error) error {
 	if f.trace == "" {
 		return job(options)
 	}

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"os"
@@ -18,8 +19,10 @@ type Output struct {
 
 // Create starts an output file and makes its folder. An existing file keeps its permissions, a link is
 // followed, and a device or pipe such as /dev/stdout is written directly.
-func Create(path string) (*Output, error) {
-	mode := os.FileMode(0o666)
+func Create(path string) (*Output, error) { return create(path, 0o666) }
+
+// create is Create for a file with at most the given permissions.
+func create(path string, mode os.FileMode) (*Output, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
@@ -27,7 +30,7 @@ func Create(path string) (*Output, error) {
 		}
 		return &Output{bufio.NewWriter(file), file, ""}, nil
 	} else if err == nil {
-		mode = info.Mode().Perm()
+		mode = info.Mode().Perm() & (mode | 0o100)
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -59,8 +62,13 @@ func (o *Output) Commit() error {
 }
 
 // WriteFile writes a whole output file.
-func WriteFile(path string, data []byte) error {
-	out, err := Create(path)
+func WriteFile(path string, data []byte) error { return write(path, data, 0o666) }
+
+// WritePrivate writes a whole output file that only its owner can read.
+func WritePrivate(path string, data []byte) error { return write(path, data, 0o600) }
+
+func write(path string, data []byte, mode os.FileMode) error {
+	out, err := create(path, mode)
 	if err != nil {
 		return err
 	}
@@ -90,8 +98,13 @@ func (f Format) WriteError(path string, err error) error {
 
 // CheckOutput returns why a new JSON or YAML file should not be written to a path, or nil.
 func (f Format) CheckOutput(path string, force bool) error {
+	return cmp.Or(f.CheckAbsent(path, force), f.checkExtension(path))
+}
+
+// CheckAbsent returns an error if a file would be replaced, unless that is forced.
+func (f Format) CheckAbsent(path string, force bool) error {
 	if _, err := os.Lstat(path); err == nil && !force {
 		return f.Problem("OUTPUT_EXISTS", "%s exists already, and was left as it is", path).Try("pass --force to replace it, or name another file")
 	}
-	return f.checkExtension(path)
+	return nil
 }

@@ -48,7 +48,7 @@ func Generate(ctx context.Context, options Options) (*report.Generated, error) {
 	g := &generator{Options: options, ids: suite.Names{}, captures: suite.Names{}, result: &report.Generated{File: options.File, Extended: options.Extend}}
 	g.ID = cmp.Or(g.ID, suite.NameOf(g.File))
 	g.facts.redactor = g.Redactor
-	g.result.Next, _ = g.Redactor.Command(append([]string{"mcprove", "test", g.File}, g.Target.Words()...)...)
+	g.result.Next, _ = g.Redactor.Command(slices.Concat([]string{"mcprove", "test", g.File}, g.SessionWords(), g.Target.Words())...)
 	if err := g.loadOld(); err != nil {
 		return nil, err
 	} else if g.NoDryRun {

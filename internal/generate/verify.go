@@ -59,7 +59,7 @@ func firstFailure(c *report.Case) *finding.Finding {
 func isDefect(reply run.Reply) bool {
 	f := firstFailure(reply.Verdict)
 	switch {
-	case f == nil || slices.Contains([]string{"IS_ERROR_MISMATCH", "CAPTURE_FAILED", "ANSWER_MISSING", "REPLAY_MISS"}, f.Code):
+	case f == nil || slices.Contains([]string{"IS_ERROR_MISMATCH", "CAPTURE_FAILED", "ANSWER_MISSING", "REPLAY_MISS", "CONNECTION_BLOCKED", "UPSTREAM_UNTRUSTED", "RECORDING_FAILED"}, f.Code):
 		return false
 	case f.Code == "OPERATION_FAILED":
 		return reply.Err != nil
@@ -121,12 +121,14 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 		g.Step("verifying " + reply.Case.ID)
 		replies[reply.Case.ID] = reply
 	}
+	g.Session.Forget() // the recording is for the suite as it is saved
 	result, err := run.Suites(ctx, []*suite.Suite{s}, options)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, err
 	} else if f := result.Suites[0].Error; f != nil {
 		return nil, f
 	}
+	g.result.Upstream = result.Suites[0].Upstream
 	for i, c := range result.Suites[0].Cases {
 		e, reply := entries[i], replies[entries[i].id]
 		known := e.status == suite.ServerDefect

@@ -3,13 +3,16 @@ package proc
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -22,6 +25,18 @@ type Command struct {
 	Dir string
 	// OnLine, if set, is given each line that goes to the Log.
 	OnLine func(string)
+	// Enclosure, if set, starts it. Files and Attributes are for its use: more descriptors, and the system's settings.
+	Enclosure  Enclosure
+	Files      []*os.File
+	Attributes *syscall.SysProcAttr
+}
+
+// Enclosure starts commands in surroundings of its own.
+type Enclosure interface {
+	// Start has start run the command, in whatever form the surroundings need.
+	Start(c Command, start func(Command) (*Process, error)) (*Process, error)
+	// Dial connects to an address, which may be inside them.
+	Dial(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Process is a running child. Stop must be called on it.
@@ -49,8 +64,12 @@ func Start(c Command) (*Process, error) { return start(c, false) }
 func StartLogged(c Command) (*Process, error) { return start(c, true) }
 
 func start(c Command, logOutput bool) (*Process, error) {
+	if enclosure := c.Enclosure; enclosure != nil {
+		c.Enclosure = nil
+		return enclosure.Start(c, func(c Command) (*Process, error) { return start(c, logOutput) })
+	}
 	cmd := exec.Command(c.Name, c.Args...)
-	cmd.Env, cmd.Dir = c.Env, c.Dir
+	cmd.Env, cmd.Dir, cmd.ExtraFiles, cmd.SysProcAttr = c.Env, c.Dir, c.Files, cmp.Or(c.Attributes, new(syscall.SysProcAttr))
 	// With pipes of our own, Wait does not wait for grandchildren that hold them open.
 	inRead, inWrite, inErr := os.Pipe()
 	outRead, outWrite, outErr := os.Pipe()

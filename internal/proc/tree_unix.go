@@ -17,7 +17,7 @@ type tree struct {
 }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr.Setpgid = true
 	if err := startWatched(cmd); err != nil {
 		return nil, err
 	}

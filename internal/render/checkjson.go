@@ -72,6 +72,7 @@ type checkJSON struct {
 	CatalogHash string           `json:"catalogHash,omitzero"`
 	Suites      []suiteSumJSON   `json:"suites,omitempty"`
 	Waivers     []report.Waiver  `json:"waivers,omitempty"`
+	Upstream    *report.Upstream `json:"upstream,omitzero"`
 	Coverage    struct {
 		Proven   []string `json:"proven"`
 		Unproven []string `json:"unproven"`
@@ -102,7 +103,7 @@ func newCheckJSON(c *report.Check, evidence bool) *checkJSON {
 	out := &checkJSON{
 		Target: c.Target, Timestamp: report.Timestamp(c.Time), Status: c.Grade(), Latency: c.Duration.Milliseconds(), Revisions: c.Revisions, Tokens: c.Tokens,
 		Tools: pick(c.Tools, "name", "description", "inputSchema"), Resources: pick(c.Resources, "uri", "name", "description"), Prompts: pick(c.Prompts, "name", "description"),
-		CatalogHash: c.CatalogHash, Waivers: c.Waivers, Findings: c.Findings, Reasons: map[string]string{},
+		CatalogHash: c.CatalogHash, Waivers: c.Waivers, Upstream: c.Upstream, Findings: c.Findings, Reasons: map[string]string{},
 	}
 	if out.Coverage.Proven, out.Coverage.Unproven = c.Proven, unprovenNames(c); c.Server != nil {
 		out.ServerInfo, out.Protocol = &serverInfoJSON{c.Server.Name, c.Server.Version, c.Capabilities}, c.Server.Protocol

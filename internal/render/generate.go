@@ -74,6 +74,9 @@ func (t Terminal) Generated(r *report.Generated) {
 	tools := len(r.Tools.Proven) + len(r.Tools.Unproven) + len(r.Tools.Skipped)
 	t.line("\n", map[bool]string{false: "Wrote ", true: "Extended "}[r.Extended], t.paint(cyan, plain(r.File)), fmt.Sprintf(": %s (%d passed, %d failed, %d skipped, %d not run); %d of %s proven",
 		finding.Count(r.Cases, "case"), r.Passed, len(r.Defects), len(r.SkippedCases), r.Cases-r.Passed-len(r.Defects)-len(r.SkippedCases), len(r.Tools.Proven), finding.Count(tools, "tool")))
+	if r.Upstream != nil {
+		t.Notice("%s", r.Upstream)
+	}
 	if r.Unapproved {
 		t.Notice("It was not approved as it stood, so it still is not; mcprove approve does that.")
 	}

@@ -73,6 +73,7 @@ type suiteJSON struct {
 	Summary     report.Summary      `json:"summary"`
 	Spec        specJSON            `json:"spec"`
 	Determinism *report.Determinism `json:"determinism,omitzero"`
+	Upstream    *report.Upstream    `json:"upstream,omitzero"`
 	Coverage    report.Coverage     `json:"coverage"`
 	Duration    float64             `json:"durationMs"`
 	Findings    []*finding.Finding  `json:"findings"`
@@ -99,6 +100,7 @@ type caseJSON struct {
 	Assertions     []stepJSON         `json:"assertions"`
 	RejectionBasis string             `json:"rejectionBasis"`
 	RejectionBody  string             `json:"rejectionBody,omitzero"`
+	APICalls       []report.APICall   `json:"apiCalls,omitempty"`
 	Attempts       int                `json:"attempts,omitzero"`
 	Duration       float64            `json:"durationMs"`
 	Findings       []*finding.Finding `json:"findings"`
@@ -126,7 +128,7 @@ func (cases casesJSON) MarshalJSONTo(encoder *jsontext.Encoder) error {
 		out := caseJSON{
 			Spec: c.Spec, Status: c.Status, Reason: c.Reason, Operation: stepJSON{Status: c.Operation.Status, Diagnostic: c.Operation.Diagnostic},
 			RejectionBasis: cmp.Or(c.RejectionBasis, "notApplicable"), RejectionBody: c.RejectionBody,
-			Attempts: len(c.Attempts), Duration: milliseconds(c.Duration), Findings: c.Findings,
+			Attempts: len(c.Attempts), Duration: milliseconds(c.Duration), Findings: c.Findings, APICalls: c.APICalls,
 		}
 		if c.Operation.Status != report.NotRun {
 			out.Operation.Timeout = c.Timeout.Milliseconds()
@@ -151,7 +153,7 @@ func (cases casesJSON) MarshalJSONTo(encoder *jsontext.Encoder) error {
 func newSuiteJSON(s *report.Suite) suiteJSON {
 	out := suiteJSON{
 		SchemaVersion: 1, File: s.File, Server: s.Server, Status: s.Status, StopReason: stopJSON{s.StopReason, s.StoppedAt}, Error: s.Error,
-		Setup: s.Setup, Cases: s.Cases, Teardown: s.Teardown, Summary: s.Summary(), Determinism: s.Determinism, Coverage: s.Coverage,
+		Setup: s.Setup, Cases: s.Cases, Teardown: s.Teardown, Summary: s.Summary(), Determinism: s.Determinism, Coverage: s.Coverage, Upstream: s.Upstream,
 		Spec:     specJSON{Approval: s.Approval.State, Fingerprint: s.Approval.Fingerprint, Approved: s.Approval.Approved, Cases: s.Approval.Cases},
 		Duration: milliseconds(s.Duration), Findings: s.AllFindings(),
 	}

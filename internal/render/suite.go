@@ -135,6 +135,9 @@ func (v *Suites) SuiteDone(s *report.Suite) {
 			"nondeterministic":       v.paint(red, fmt.Sprintf("%d of %s differed between the passes", len(d.Differences), finding.Count(d.Compared, "case"))),
 		}[d.Conclusion])
 	}
+	if s.Upstream != nil {
+		note("session", plain(s.Upstream.String()))
+	}
 	if s.SnapshotsWritten > 0 {
 		note("snapshots", fmt.Sprintf("%d written to %s.snap", s.SnapshotsWritten, plain(s.File)))
 	}

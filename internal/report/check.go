@@ -77,6 +77,8 @@ func (g *Gate) Grade() Grade {
 
 // Check is the result of checking one server.
 type Check struct {
+	// Upstream is set in a session.
+	Upstream *Upstream
 	// Name is the server's in its config.
 	Name, Target string
 	Time         time.Time

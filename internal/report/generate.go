@@ -40,6 +40,7 @@ type Generated struct {
 	Defects      []string   `json:"serverDefects"`
 	// Findings has one for each cause of a server defect.
 	Findings []*finding.Finding `json:"findings"`
+	Upstream *Upstream          `json:"upstream,omitzero"`
 	// Next is the command that runs the suite.
 	Next string `json:"next"`
 }

@@ -72,6 +72,8 @@ type Suite struct {
 	Coverage    Coverage
 	// SnapshotsWritten counts those that --update added or changed.
 	SnapshotsWritten int
+	// Upstream is set in a session.
+	Upstream *Upstream
 	// Process is set if we started the server.
 	Process *Process
 }
@@ -149,6 +151,8 @@ type Case struct {
 	// Attempts has an entry for each try, if there was more than one.
 	Attempts   []Attempt
 	ApprovedAs string
+	// APICalls are those that the server made meanwhile, in a session.
+	APICalls []APICall
 	// Detail is set if the case did not pass.
 	Detail *Detail
 }

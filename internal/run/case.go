@@ -119,6 +119,7 @@ func (t *trial) attempt(ctx context.Context) []*outcome {
 	} else if t.session.catalog == nil && c.Operation.Type != suite.ListTools && t.session.client.Capabilities.Get("tools").Exists() {
 		t.pass.tool(ctx, t.session, "", t.result.Timeout) // so that the summary can say which tools went untested
 	}
+	t.tape.Begin(t.result.ID, t.fault())
 	if c.Concurrent <= 1 {
 		return []*outcome{t.request(ctx)}
 	}
@@ -138,7 +139,7 @@ func (t *trial) unreachable(ctx context.Context) []*outcome {
 		return nil
 	}
 	f := t.StartFailure(failure, t.identities[name].target)
-	if name != "" && failure.Finding.Subcode != "PROCESS_START_FAILED" {
+	if name != "" && failure.Finding.Subcode != "PROCESS_START_FAILED" && !strings.HasPrefix(f.Code, "SESSION_") {
 		o := &outcome{err: f, operation: t.filled.Operation}
 		if status, ok := errors.AsType[*wire.HTTPError](failure); ok && status.Denied() && t.expectsError() {
 			o.denied(status)
@@ -216,6 +217,8 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 			}
 		}
 	}
+	calls, missed := t.tape.Drain()
+	result.APICalls, result.Findings = calls, append(missed, result.Findings...)
 	if result.Status == report.Passed && finding.AnyFails(result.Findings) {
 		result.Status = report.Failed
 	}
@@ -229,6 +232,9 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 	if result.Status != report.Passed {
 		if lostBefore != "" && result.Operation.Status == report.Completed {
 			last.Remark("the server lost its state after %s, which this case may depend on", lostBefore)
+		}
+		if doubt := t.tape.Doubt(); doubt != "" && missed == nil {
+			last.Remark("%s", doubt)
 		}
 		if len(result.Attempts) > 0 {
 			last.Remark("this was attempt %d", len(result.Attempts))

@@ -174,7 +174,7 @@ func (t *trial) detail(o *outcome) {
 func (t *trial) repeat() string {
 	const longest = 2000
 	c, server := t.filled, t.identities[t.written.As].target
-	var limits []string
+	limits := t.SessionWords()
 	if t.MaxMessage != 0 {
 		limits = append(limits, "--max-message-size", strconv.Itoa(t.MaxMessage))
 	}

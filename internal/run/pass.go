@@ -11,6 +11,7 @@ import (
 	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/internal/upstream"
 	"github.com/mcprove/mcprove/internal/wire"
 )
 
@@ -26,6 +27,8 @@ type pass struct {
 	halted bool
 
 	dialer *wire.Dialer
+	tape   *upstream.Tape
+	fault  fault
 	// standIn serves every identity, if the server is a mock.
 	standIn  *mock.Server
 	sessions map[string]*session
@@ -62,7 +65,7 @@ func (p *plan) newPass(observer Observer) *pass {
 	maps.Copy(values, s.Vars)
 	return &pass{
 		plan: p, observer: observer, sessions: map[string]*session{}, values: values, fates: map[*suite.Case]report.Status{},
-		called: map[string]bool{}, replies: map[*suite.Case]*outcome{}, keepReplies: p.Determinism,
+		called: map[string]bool{}, replies: map[*suite.Case]*outcome{}, keepReplies: p.Determinism || p.UpstreamFaults,
 		result: &report.Suite{
 			File: s.File, ID: p.Redactor.Text(s.ID), Name: p.Redactor.Text(s.Name), DefaultTimeout: s.DefaultTimeout,
 			Setup: pending(s.Setup), Cases: pending(p.cases), Teardown: pending(s.Teardown), Unselected: len(s.Cases) - len(p.cases),

@@ -45,6 +45,9 @@ func (j *job) plan(s *suite.Suite) (*plan, error) {
 		return nil, finding.New("CLI_USAGE", "%s names no server, and none was given", s.File).
 			Try(`add the server's command after --, or --url, or a "server" to the suite`)
 	}
+	if err := j.CheckSession(server); err != nil {
+		return nil, err
+	}
 	server.Teach(j.Redactor)
 	for name, value := range s.Vars {
 		j.Redactor.Learn(value.Raw())
@@ -118,6 +121,9 @@ func (p *plan) run(ctx context.Context, observer Observer) *report.Suite {
 	approval := make(chan report.Approval, 1)
 	go func() { approval <- p.approval() }() // hashing a large suite need not hold up its first case
 	first := p.newPass(observer)
+	if p.UpstreamFaults { // a case's verdict is known only after its reruns
+		first.observer = unobserved{}
+	}
 	result := first.result
 	if p.RequireApproval {
 		result.Approval = <-approval
@@ -126,6 +132,10 @@ func (p *plan) run(ctx context.Context, observer Observer) *report.Suite {
 	first.run(ctx)
 	if !p.RequireApproval {
 		result.Approval = <-approval
+	}
+	if p.UpstreamFaults {
+		first.injectFaults(ctx)
+		tell(observer, result)
 	}
 	if p.Determinism && result.Error == nil && result.StopReason == "" && result.Summary().Ran() > 0 {
 		second := p.newPass(unobserved{})

@@ -16,6 +16,7 @@ import (
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/target"
+	"github.com/mcprove/mcprove/internal/upstream"
 )
 
 // DefaultTimeout is a case's when nothing else gives one.
@@ -37,6 +38,10 @@ type Options struct {
 	ResetCommand string
 
 	FailFast, Determinism, Update, RequireApproval, AllowWrites bool
+
+	// Session, if set, records or replays the calls that servers make. UpstreamFaults also makes those fail.
+	Session        *upstream.Session
+	UpstreamFaults bool
 
 	// Redactor may be nil. It must be the one that the caller masks its own errors with.
 	Redactor *redact.Redactor
@@ -173,17 +178,21 @@ func (j *job) runAll(ctx context.Context, plans []*plan) []*report.Suite {
 	}
 	for i := range plans {
 		<-finished[i]
-		s := results[i]
-		j.Observer.SuiteStarted(s)
-		for _, c := range slices.Concat(s.Setup, s.Cases, s.Teardown) {
-			if c.Status != report.NotRun || c.Reason != "" {
-				j.Observer.CaseDone(s, c)
-			}
-		}
-		j.Observer.SuiteDone(s)
+		tell(j.Observer, results[i])
+		j.Observer.SuiteDone(results[i])
 	}
 	workers.Wait()
 	return results
+}
+
+// tell gives an observer the cases of a suite that has been run.
+func tell(observer Observer, s *report.Suite) {
+	observer.SuiteStarted(s)
+	for _, c := range slices.Concat(s.Setup, s.Cases, s.Teardown) {
+		if c.Status != report.NotRun || c.Reason != "" {
+			observer.CaseDone(s, c)
+		}
+	}
 }
 
 func (j *job) nothingRan(suites []*suite.Suite, summary report.Summary) *finding.Finding {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/finding"
@@ -15,6 +16,7 @@ import (
 	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/target"
+	"github.com/mcprove/mcprove/internal/upstream"
 	"github.com/mcprove/mcprove/internal/wire"
 )
 
@@ -29,12 +31,16 @@ type session struct {
 	previous string
 }
 
-// WireOptions returns the options of a dialer for a target.
-func (o *Options) WireOptions(t target.Target, observe func(wire.Event)) wire.Options {
-	return wire.Options{
+// WireOptions returns the options of a dialer for a target. The tape may be nil.
+func (o *Options) WireOptions(t target.Target, observe func(wire.Event), tape *upstream.Tape) wire.Options {
+	options := wire.Options{
 		Revision: t.Protocol, StartupTimeout: cmp.Or(t.StartupTimeout, max(o.Timeout, wire.DefaultStartupTimeout)), MaxMessage: o.MaxMessage,
 		Observe: observe, OnSecret: o.Redactor.Given, OnStderr: o.OnStderr,
 	}
+	if tape != nil {
+		options.Enclosure = tape
+	}
+	return options
 }
 
 // connect returns an identity's session, opening it if need be. Its client is nil if that failed or ctx ended.
@@ -44,8 +50,10 @@ func (p *pass) connect(ctx context.Context, name string) *session {
 	}
 	id, s := p.identities[name], new(session)
 	if p.dialer == nil {
-		p.dialer = wire.NewDialer(p.WireOptions(id.target, p.tracer()))
+		p.openTape(id.target)
+		p.dialer = wire.NewDialer(p.WireOptions(id.target, p.tracer(), p.tape))
 	}
+	p.tape.Begin("", 0)
 	endpoint := id.endpoint
 	if p.definition != nil {
 		endpoint.Serve = p.serveMock()
@@ -58,6 +66,7 @@ func (p *pass) connect(ctx context.Context, name string) *session {
 		return s
 	}
 	p.sessions[name] = s
+	p.tape.Reached()
 	if p.result.Server == nil {
 		p.result.Server = new(DescribeServer(s.client, id.target, p.Redactor))
 	}
@@ -96,6 +105,11 @@ func (o *Options) StartFailure(failure *wire.ConnectError, t target.Target) *fin
 		}
 	}
 	f.Repeat, _ = o.Redactor.Command(append([]string{"mcprove", "list"}, t.Words()...)...)
+	if o.Session != nil && !strings.HasPrefix(f.Code, "SESSION_") {
+		f.Hint = cmp.Or(upstream.LauncherAdvice(t.Command), f.Hint)
+	} else if o.Session != nil {
+		f.Repeat = ""
+	}
 	return &f
 }
 
@@ -189,6 +203,7 @@ func (p *pass) disconnect() {
 	}
 	if p.dialer != nil {
 		p.dialer.Close()
+		p.closeTape()
 	}
 	for _, name := range p.listed {
 		if coverage := &p.result.Coverage; p.called[name] {

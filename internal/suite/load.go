@@ -71,7 +71,10 @@ func Read(path string, root document.Node, context Context) (*Suite, error) {
 			Try("write the number 1, or upgrade mcprove if the suite is from a later one")
 	}
 	r.Fields(root, "a suite", 4, "schemaVersion", "id", "name", "cases", "$schema", "approval", "defaultTimeoutMs",
-		"server", "identities", "vars", "setup", "teardown", "volatile", "redact")
+		"server", "identities", "vars", "setup", "teardown", "volatile", "redact", "upstream")
+	if rules := root.Get("upstream"); r.Fields(rules, "upstream", 0, "volatileQuery", "volatileBody") {
+		s.VolatileQuery, s.VolatileBody = r.Texts(rules.Get("volatileQuery")), r.Paths(rules.Get("volatileBody"))
+	}
 	s.ID, s.Name, s.DefaultTimeout = r.Text(root.Get("id")), r.Text(root.Get("name")), r.Timeout(root.Get("defaultTimeoutMs"))
 	s.Volatile, s.Redact, s.Identities = r.Paths(root.Get("volatile")), r.Paths(root.Get("redact")), r.Identities(root.Get("identities"))
 	maps.Copy(s.Identities, context.Identities)

@@ -20,7 +20,10 @@ type Suite struct {
 	Identities map[string]target.Settings
 	Vars       map[string]document.Node
 	// Volatile is what comparisons ignore, and Redact what reports mask.
-	Volatile, Redact       []*document.Path
+	Volatile, Redact []*document.Path
+	// VolatileQuery and VolatileBody are what the matching of recorded requests ignores.
+	VolatileQuery          []string
+	VolatileBody           []*document.Path
 	DefaultTimeout         time.Duration
 	Setup, Cases, Teardown []*Case
 	// Approved is the fingerprint that the suite was approved with, and ApprovedAs each case's status then.

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/proc"
 )
 
@@ -46,6 +47,8 @@ type Options struct {
 	OnStderr func(string)
 	// OnSecret is told of each credential that OAuth uses or obtains.
 	OnSecret func(name, value string)
+	// Enclosure, if set, starts the server.
+	Enclosure proc.Enclosure
 }
 
 // DefaultStartupTimeout is how long a server has to start and answer.
@@ -56,6 +59,7 @@ const DefaultStartupTimeout = 10 * time.Second
 type Dialer struct {
 	options Options
 	client  *http.Client
+	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 
 	mu        sync.Mutex
 	hosted    *proc.Process
@@ -67,7 +71,12 @@ type Dialer struct {
 func NewDialer(options Options) *Dialer {
 	options.StartupTimeout = cmp.Or(options.StartupTimeout, DefaultStartupTimeout)
 	options.MaxMessage = cmp.Or(options.MaxMessage, DefaultMaxMessage)
-	return &Dialer{options: options, client: newHTTPClient()}
+	d := &Dialer{options: options, client: newHTTPClient(), dial: new(net.Dialer).DialContext}
+	if options.Enclosure != nil {
+		d.dial = options.Enclosure.Dial
+		d.client.Transport.(*http.Transport).DialContext = d.dial
+	}
+	return d
 }
 
 // Close stops the server that was started for a URL. A later Connect starts it again.
@@ -129,7 +138,7 @@ func (o *opening) host(ctx context.Context) error {
 	o.stopHosted()
 	address := net.JoinHostPort(o.endpoint.URL.Hostname(), port(o.endpoint.URL))
 	listening := func() bool {
-		connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+		connection, err := o.dial(ctx, "tcp", address)
 		return err == nil && connection.Close() == nil
 	}
 	if listening() {
@@ -153,12 +162,14 @@ func (o *opening) host(ctx context.Context) error {
 
 func (o *opening) command() proc.Command {
 	command := *o.endpoint.Command
-	command.OnLine = o.options.OnStderr
+	command.OnLine, command.Enclosure = o.options.OnStderr, o.options.Enclosure
 	return command
 }
 
 func startFailure(command proc.Command, err error) error {
-	if failure, ok := errors.AsType[*exec.Error](err); ok {
+	if refusal, ok := errors.AsType[*finding.Finding](err); ok {
+		return &ConnectError{Finding: refusal}
+	} else if failure, ok := errors.AsType[*exec.Error](err); ok {
 		err = failure.Err
 	} else if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err

@@ -19,7 +19,7 @@ import (
 var groups = []struct {
 	name string
 	run  func()
-}{{"test", benchTest}, {"mock", benchMock}, {"check", benchCheck}, {"gate", benchGate}, {"generate", benchGenerate}}
+}{{"test", benchTest}, {"mock", benchMock}, {"check", benchCheck}, {"gate", benchGate}, {"generate", benchGenerate}, {"session", benchSession}}
 
 var missed bool
 

@@ -1,0 +1,38 @@
+package report
+
+import "github.com/mcprove/mcprove/internal/finding"
+
+// Upstream says how a server's calls to other APIs were recorded or replayed.
+type Upstream struct {
+	File     string `json:"file"`
+	Recorded bool   `json:"recorded"`
+	// Isolation is namespace, fence or proxy.
+	Isolation   string   `json:"isolation"`
+	Passthrough []string `json:"passthrough"`
+	Calls       int      `json:"calls"`
+	Unused      int      `json:"unused"`
+	// Faults counts the reruns with a failing API.
+	Faults int `json:"faults,omitzero"`
+}
+
+// APICall is a request that a server made. Its status is 0 if it got no response.
+type APICall struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	Status int    `json:"status"`
+}
+
+// String says it in a line.
+func (u *Upstream) String() string {
+	text := finding.Count(u.Calls, "call") + map[bool]string{true: " recorded in ", false: " replayed from "}[u.Recorded] + u.File + "; isolation: " + u.Isolation
+	if u.Isolation == "proxy" {
+		text += " (not sealed)"
+	}
+	if u.Passthrough != nil {
+		text += "; let through: " + finding.List(u.Passthrough) + map[string]string{"fence": ", and any host on such a port"}[u.Isolation]
+	}
+	if u.Faults > 0 {
+		text += "; " + finding.Count(u.Faults, "rerun") + " with a failing API"
+	}
+	return text
+}
