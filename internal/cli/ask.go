@@ -97,3 +97,16 @@ func (a *asker) Input(c report.Reasoned, old document.Node) document.Node {
 		a.err.Notice("that is no JSON object")
 	}
 }
+
+func (a *asker) Weigh(p generate.Proposal) (accept bool, wish string) {
+	a.err.Proposal(p)
+	choices := []string{"reject", "change", "accept"}
+	if p.Problem != "" {
+		choices = choices[:2]
+	}
+	choice := a.choose("What becomes of it?", choices...)
+	if choice == "change" {
+		return false, a.line("What should be different?")
+	}
+	return choice == "accept", ""
+}

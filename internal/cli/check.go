@@ -22,6 +22,7 @@ import (
 )
 
 type checkFlags struct {
+	allServers bool
 	targetFlags
 	evidenceFlags
 	entry                            gate.Entry
@@ -54,6 +55,7 @@ mcp-probe.config.json are checked. mcprove explain CODE says more about a findin
 	}
 	flags, e := command.Flags(), &f.entry
 	flags.StringVarP(&f.config, "config", "c", "", "check the servers of this config `file`")
+	flags.BoolVar(&f.allServers, "all-servers", false, "check every server that you have registered with a host")
 	flags.BoolVar(&f.common.NoCalls, "no-calls", false, "call no tool")
 	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, writeUsage)
 	flags.StringVar(&e.SidecarFile, "tools-file", "", "a sidecar `file` of sample calls, which are then the only ones made")
@@ -122,19 +124,21 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 		f.common.Options, err = f.resolve(a, server)
 	}
 	named := e.Written != "" || !f.common.Target.IsZero()
-	perServer := e.SidecarFile != "" || e.LockFile != "" || len(e.Expected)+len(e.Allowed)+len(e.Forbidden)+len(f.stderrFatal) > 0
-	if !named && f.config == "" {
+	perServer := e.SidecarFile != "" || e.LockFile != "" || len(e.Expected)+len(e.Allowed)+len(e.Forbidden)+len(f.stderrFatal)+len(f.headers) > 0 || f.settings.Transport != ""
+	if !named && f.config == "" && !f.allServers {
 		f.config = gate.FindConfig(".")
 	}
 	switch {
 	case err != nil:
 		return nil, err
+	case f.allServers && (named || f.config != "" || f.shard.count > 0):
+		return nil, usage("--all-servers cannot be combined with a target, --config or --shard")
 	case named && f.config != "", e.Written != "" && !f.common.Target.IsZero():
 		return nil, usage("the server is given twice").Try("give one target, or --config")
-	case !named && f.config == "":
+	case !named && f.config == "" && !f.allServers:
 		return nil, usage("no server is given, and there is no config here").Try("add its command after --, as in -- node server.js, or write a config with mcprove init")
 	case !named && perServer:
-		return nil, usage("sidecar, lock, policy and stderr flags are for one target, and would be ignored here").Try("put them into the server's entry in %s", f.config)
+		return nil, usage("sidecar, lock, policy, stderr, header and transport flags are for one target, and would be ignored here").Try("put them into the server's entry in %s", f.config)
 	case named && f.shard.count > 0:
 		return nil, usage("--shard splits the servers of a config")
 	case f.common.NoCalls && e.SidecarFile != "":
@@ -156,6 +160,8 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 		options := gate.Options{Common: f.common, Jobs: f.jobs, Shard: f.shard.index, Shards: f.shard.count}
 		if named {
 			result, err = gate.Servers(ctx, []*gate.Entry{e}, options)
+		} else if f.allServers {
+			result, err = gate.Registered(ctx, options)
 		} else {
 			result, err = gate.Config(ctx, f.config, options)
 		}

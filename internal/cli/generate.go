@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/generate"
 	"github.com/mcprove/mcprove/internal/render"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/run"
-	"github.com/mcprove/mcprove/internal/suite"
 )
 
 const (
@@ -51,16 +51,23 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 			case o.Extend:
 				resolve = f.resolve
 			default:
-				if err := suite.Format.CheckOutput(o.File, force); err != nil {
+				if err := generate.CheckOutput(o.File, force); err != nil {
 					return err
 				}
 			}
 			if o.Options, err = resolve(a, server); err != nil {
 				return err
 			} else if asker == nil && !yes && !o.NoDryRun {
-				return usage("there is no terminal to review the dry run on").Try("pass --yes to take the defaults, or --baseline-only to call no tool")
+				return finding.New("GENERATE_INTERACTIVE_REQUIRED", "there is no terminal to review the dry run on").Try("pass --yes to take the defaults, or --baseline-only to call no tool")
 			} else if !yes && !o.NoDryRun {
 				asker.noRepair, o.Consent, o.Reviewer = noRepair, asker.consent, asker
+			}
+			if o.Provider.Name != "" && o.NoDryRun || o.Provider.Name == "" && o.Provider.Model != "" {
+				return usage("--model needs --provider, and that needs a dry run")
+			} else if o.Provider.Name != "" {
+				if err := a.ready(&o.Provider, asker, yes); err != nil {
+					return err
+				}
 			}
 			var result *report.Generated
 			var done func()
@@ -89,6 +96,7 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 	flags.BoolVarP(&yes, "yes", "y", false, "take the default for all that failed; this is no consent to writes")
 	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, writeUsage)
 	flags.StringVar(&f.options.ResetCommand, "reset-cmd", "", resetUsage)
+	registerProvider(command, &o.Provider)
 	flags.BoolVar(&o.Extend, "extend", false, "add cases for what is new to the file, and keep the rest of it")
 	flags.BoolVar(&force, "force", false, "replace the file if it exists")
 	flags.BoolVar(&a.json, "json", false, "print the outcome as JSON")

@@ -33,7 +33,9 @@ func (f *targetFlags) register(command *cobra.Command) {
 	flags, s := command.Flags(), &f.settings
 	flags.SortFlags = false
 	f.options.StderrLines = 20
-	flags.VarP(durationFlag{&f.options.Timeout}, "timeout", "t", "how long a request may take, as 30s or in milliseconds (default 10s)")
+	if flags.Lookup("timeout") == nil {
+		flags.VarP(durationFlag{&f.options.Timeout}, "timeout", "t", "how long a request may take, as 30s or in milliseconds (default 10s)")
+	}
 	flags.Var(countFlag{&f.options.StderrLines, 0}, "stderr-lines", "how many lines of the server's stderr to show after a failure")
 	flags.StringVar(&f.trace, "trace", "", "write every message, with secrets masked, to this `file`")
 	flags.StringVar(&f.command, "command", "", "the server's `program`")

@@ -20,6 +20,7 @@ import (
 	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/internal/target"
 )
 
 // Options say how to check a fleet.
@@ -57,6 +58,29 @@ func Config(ctx context.Context, path string, options Options) (*report.Gate, er
 	}
 	hashFiles(result.Files, path)
 	return result, nil
+}
+
+// Registered checks the servers that the user has registered with any host.
+func Registered(ctx context.Context, options Options) (*report.Gate, error) {
+	var entries []*Entry
+	started := false
+	for _, server := range target.AllRegistered(options.Common.Settings.Lookup) {
+		entry := &Entry{Dir: ".", Problem: server.Problem}
+		entry.Name, entry.Target, started = options.Common.Redactor.Excerpt(server.Name), server.Target, started || server.Problem == nil
+		entries = append(entries, entry)
+	}
+	if !started {
+		none := finding.New("SERVER_NOT_FOUND", "no host has a server that can be checked").Try("register one, as with mcprove agent mcp add")
+		for _, entry := range entries {
+			none.Quote(entry.Name + ": " + entry.Problem.Error())
+		}
+		return nil, none
+	}
+	result, err := Servers(ctx, entries, options)
+	if err == nil {
+		result.Config = "registered servers"
+	}
+	return result, err
 }
 
 // Servers checks servers, and reports them in the order given. Its only error is that ctx ended.
@@ -133,6 +157,7 @@ func (e *Entry) prepare(common check.Options, hashes map[string]string) (options
 	}
 	if err == nil {
 		_, err = options.Target.Endpoint()
+		err = cmp.Or(err, options.CheckSession(options.Target))
 	}
 	if err != nil {
 		return options, check.ItemTarget, err

@@ -21,6 +21,8 @@ type entry struct {
 	plan      *plan
 	operation document.Node
 	listed    []*wire.Tool
+	// written is the whole case, if a model wrote it.
+	written document.Node
 	// arguments describes the input of a prompt, or of the URI template.
 	arguments *schema.Schema
 	template  string
@@ -55,7 +57,7 @@ func (g *generator) entries() []*entry {
 		}
 		all = append(append(all, p.violations...), p.calls...)
 	}
-	return slices.DeleteFunc(append(all, late...), func(e *entry) bool { return e.dropped })
+	return slices.DeleteFunc(slices.Concat(all, late, g.proposed), func(e *entry) bool { return e.dropped })
 }
 
 // request returns the entry's operation with an input.
@@ -110,10 +112,15 @@ func (g *generator) cases(shapes bool) (cases []jsontext.Value) {
 		inputs[i], earlier[e] = e.input.Replace(twins), e.skip == "" && e.status != suite.ServerDefect
 	}
 	for i, e := range entries {
-		c := document.Obj().Text("id", e.id).Text("name", g.Redactor.Text(e.name))
+		c := document.Obj().Text("id", e.id)
 		if e.skip != "" {
 			c.Text("skip", e.skip)
 		}
+		if e.written.Exists() {
+			cases = append(cases, c.Copy(e.written, "id").Bytes())
+			continue
+		}
+		c.Text("name", g.Redactor.Text(e.name))
 		if e.plan != nil && !g.mayCall(e.plan.tool) {
 			c.Set("needsConsent", []byte("true"))
 		}

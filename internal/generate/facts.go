@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/redact"
@@ -41,11 +42,11 @@ type facts struct {
 	all      []*fact
 }
 
-var wordPattern = regexp.MustCompile(`\p{Lu}+\b|\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
+var wordPattern = lazy(`\p{Lu}+\b|\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
 
 // words splits a name in any style into lower-case singular words.
 func words(name string) (list []string) {
-	for _, word := range wordPattern.FindAllString(strings.ReplaceAll(strings.ReplaceAll(name, "IDs", "Ids"), "_", " "), -1) {
+	for _, word := range wordPattern().FindAllString(strings.ReplaceAll(strings.ReplaceAll(name, "IDs", "Ids"), "_", " "), -1) {
 		word = strings.ToLower(word)
 		if stem, plural := strings.CutSuffix(word, "ies"); plural {
 			word = stem + "y"
@@ -87,12 +88,12 @@ func leaves(n document.Node, at place, visit func(place, document.Node)) {
 }
 
 var (
-	absolutePath = regexp.MustCompile(`(?m)(?:^|[\s"'(])((?:/|[A-Za-z]:\\)[^\s"',;)]*[^\s"',;).:])`)
-	fileName     = regexp.MustCompile(`(?m)(?:^|\s)([\pL\pN_][\pL\pN_.-]*\.\pL\w{0,4})(?:\s|$)`)
-	labelled     = regexp.MustCompile(`(?m)(\pL[\pL_]*)\s*[:=#]\s*["']?([\pL\pN][\pL\pN_.-]*[\pL\pN]|\pN)["']?(?:[\s,;).]|$)`)
+	absolutePath = lazy(`(?m)(?:^|[\s"'(])((?:/|[A-Za-z]:\\)[^\s"',;)]*[^\s"',;).:])`)
+	fileName     = lazy(`(?m)(?:^|\s)([\pL\pN_][\pL\pN_.-]*\.\pL\w{0,4})(?:\s|$)`)
+	labelled     = lazy(`(?m)(\pL[\pL_]*)\s*[:=#]\s*["']?([\pL\pN][\pL\pN_.-]*[\pL\pN]|\pN)["']?(?:[\s,;).]|$)`)
 	// choices finds what an error offers: "known cities: Seoul, Busan", or "must be one of 'a' or 'b'".
-	choices   = regexp.MustCompile(`(?i)(?:(?:\b(?:known|valid|available|supported|allowed|accepted|expected|try)\b|가능한|지원하는)[^:\n.]{0,40}:|\b(?:one of|are|did you mean|such as|must be)\b:?)\s*([^\n]+)`)
-	separator = regexp.MustCompile(`\s*(?:[,|;]|\bor\b|\band\b)\s*`)
+	choices   = lazy(`(?i)(?:(?:\b(?:known|valid|available|supported|allowed|accepted|expected|try)\b|가능한|지원하는)[^:\n.]{0,40}:|\b(?:one of|are|did you mean|such as|must be)\b:?)\s*([^\n]+)`)
+	separator = lazy(`\s*(?:[,|;]|\bor\b|\band\b)\s*`)
 )
 
 // learn takes the values of a reply or of an input. A template gives each fact its giver, subject and ownership.
@@ -113,13 +114,13 @@ func (all *facts) learn(n document.Node, template fact, folder string) {
 		add(leaf, at)
 		if text := leaf.Text(); strings.ContainsAny(text, " \n") {
 			text = text[:min(len(text), 20000)]
-			for _, match := range absolutePath.FindAllStringSubmatch(text, 20) {
+			for _, match := range absolutePath().FindAllStringSubmatch(text, 20) {
 				add(document.From(match[1]), place{name: "path"})
 			}
-			for _, match := range labelled.FindAllStringSubmatch(text, 20) {
+			for _, match := range labelled().FindAllStringSubmatch(text, 20) {
 				add(document.From(match[2]), place{name: match[1]})
 			}
-			for _, match := range fileName.FindAllStringSubmatch(text, 20) {
+			for _, match := range fileName().FindAllStringSubmatch(text, 20) {
 				if folder != "" {
 					add(document.From(folder+"/"+match[1]), place{name: "path", owner: "file"})
 				}
@@ -136,11 +137,11 @@ func (all *facts) usable(name string, value document.Node) bool {
 
 // offered returns the values that an error's text names as good ones.
 func (all *facts) offered(text string) (found []*fact) {
-	for _, match := range choices.FindAllStringSubmatch(text, 3) {
+	for _, match := range choices().FindAllStringSubmatch(text, 3) {
 		list, _, _ := strings.Cut(match[1], ". ")
-		for _, item := range separator.Split(list, 4) {
+		for _, item := range separator().Split(list, 4) {
 			item = strings.Trim(item, " \"'`[]{}().?!\\")
-			if value := document.From(item); len(strings.Fields(item)) <= 3 && !separator.MatchString(item) && all.usable("", value) {
+			if value := document.From(item); len(strings.Fields(item)) <= 3 && !separator().MatchString(item) && all.usable("", value) {
 				found = append(found, &fact{value: value})
 			}
 		}
@@ -183,4 +184,9 @@ func (f *fact) score(field, subject []string) (score int) {
 		score += 3
 	}
 	return score
+}
+
+// lazy compiles a pattern when it is first used, so that other commands do not wait for it.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

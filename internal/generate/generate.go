@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/provider"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/suite"
@@ -23,8 +24,8 @@ type Options struct {
 	// Consent asks whether the named tools, which may write, may be called.
 	Consent  func(tools []string) bool
 	Reviewer Reviewer
-	// Propose offers inputs for a tool that refused all of ours. It is given the last refusal, masked.
-	Propose func(tool *wire.Tool, input document.Node, refusal string) []document.Node
+	// Provider, if it has a name, is asked for more cases.
+	Provider provider.Provider
 	// Step is told what is being done.
 	Step func(string)
 }
@@ -33,14 +34,19 @@ type generator struct {
 	Options
 	offer run.Offer
 	// old is the suite that is extended, or nil.
-	old    *suite.Suite
-	draft  *document.Draft
-	plans  []*plan
-	others []*entry
-	facts  facts
+	old              *suite.Suite
+	draft            *document.Draft
+	plans            []*plan
+	others, proposed []*entry
+	facts            facts
 	// ids and captures hold the names that are taken.
 	ids, captures suite.Names
 	result        *report.Generated
+}
+
+// CheckOutput returns why a new suite should not be written to a file, or nil.
+func CheckOutput(file string, force bool) error {
+	return document.Format("GENERATE").CheckOutput(file, force)
 }
 
 // Generate writes a suite.
@@ -61,7 +67,11 @@ func Generate(ctx context.Context, options Options) (*report.Generated, error) {
 		return nil, finding.New("NO_TOOLS", "the server lists nothing to test").Try("check that it registers its tools before serving")
 	}
 	if !g.NoDryRun {
-		if err := g.verify(ctx); err != nil {
+		err := g.verify(ctx, g.withoutInput())
+		if err == nil && g.Provider.Name != "" {
+			err = g.assist(ctx)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -200,7 +210,7 @@ func (g *generator) summarise() {
 		switch {
 		case p.problem != "":
 			r.Tools.Skipped = append(r.Tools.Skipped, report.Reasoned{Name: name, Reason: mask(p.problem)})
-		case slices.ContainsFunc(p.calls, func(e *entry) bool { return e.status == suite.Passed && e.skip == "" && !e.dropped }):
+		case g.isProven(p):
 			r.Tools.Proven = append(r.Tools.Proven, name)
 		case !g.mayCall(p.tool):
 			r.Tools.NeedConsent = append(r.Tools.NeedConsent, name)
@@ -215,3 +225,9 @@ func (g *generator) summarise() {
 }
 
 func (g *generator) mayCall(tool *wire.Tool) bool { return g.AllowWrites || tool.ReadOnly() }
+
+func (g *generator) isProven(p *plan) bool {
+	return slices.ContainsFunc(slices.Concat(p.calls, g.proposed), func(e *entry) bool {
+		return e.status == suite.Passed && e.bodies != nil && e.skip == "" && !e.dropped && (e.plan == p || e.written.At("operation", "tool").Is(p.tool.Name))
+	})
+}

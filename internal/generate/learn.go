@@ -126,11 +126,7 @@ func (l *learner) search(e *entry) (err error) {
 // and then put in one by one.
 func (s *search) lastResorts(inputs *schema.Schema, optional bool) (more []document.Node) {
 	e := s.entry
-	if s.done || e.plan == nil {
-		return nil
-	} else if !optional && s.Propose != nil {
-		return s.Propose(e.plan.tool, e.input, s.refusal)
-	} else if !optional {
+	if s.done || !optional {
 		return nil
 	}
 	least := e.plan.calls[0].input
@@ -194,7 +190,7 @@ func (s *search) candidates(name string) []*fact {
 		if scores[f] = f.score(field, s.subject); scores[f] > 0 && s.admits(f, field) {
 			ranked = append(ranked, f)
 		}
-		if folder := f.value.Text(); s.phase() != read && s.phase() != survey && !f.own && anyOf(last(field), pathWords) && absolutePath.MatchString(folder) && len(fresh) < 2 {
+		if folder := f.value.Text(); s.phase() != read && s.phase() != survey && !f.own && anyOf(last(field), pathWords) && absolutePath().MatchString(folder) && len(fresh) < 2 {
 			fresh = append(fresh, &fact{value: document.From(strings.TrimRight(folder, "/") + "/" + unique)})
 		}
 	}

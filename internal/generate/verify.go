@@ -41,6 +41,8 @@ type Reviewer interface {
 	Decide(Group) Decision
 	// Input asks for a case's new input, in place of the given one. An absent node leaves the case skipped.
 	Input(c report.Reasoned, old document.Node) document.Node
+	// Weigh accepts or rejects a proposal, or says in words how it is to be revised.
+	Weigh(Proposal) (accept bool, wish string)
 }
 
 func firstFailure(c *report.Case) *finding.Finding {
@@ -67,15 +69,19 @@ func isDefect(reply run.Reply) bool {
 	return true
 }
 
-// verify runs the suite as test will, until what is left of it passes or is a server defect.
-func (g *generator) verify(ctx context.Context) error {
-	const patience = 4 // runs that may follow from our own changes
-	groups := []*Group{}
+func (g *generator) withoutInput() (groups []*Group) {
 	for _, e := range g.entries() {
 		if e.skip != "" {
 			groups = file(groups, e, "no input was found that the server accepts", Skip)
 		}
 	}
+	return groups
+}
+
+// verify runs the suite as test will, until what is left of it passes or is a server defect.
+// The given groups are settled with those of the first run.
+func (g *generator) verify(ctx context.Context, groups []*Group) error {
+	const patience = 4 // runs that may follow from our own changes
 	for runs := 1; ; runs++ {
 		var err error
 		if groups, err = g.runOnce(ctx, groups); err != nil {
@@ -135,7 +141,7 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 		switch e.status = ""; {
 		case e.skip != "" || c.Status == report.Skipped:
 		case c.Status == report.Passed:
-			if e.status = suite.Passed; !e.invalid {
+			if e.status = suite.Passed; reply.ErrorText() == "" {
 				body, _ := reply.Body()
 				e.bodies = append(e.bodies, body)
 			}

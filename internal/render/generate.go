@@ -67,6 +67,7 @@ func (t Terminal) Generated(r *report.Generated) {
 	t.byReason("unproven", yellow, r.Tools.Unproven)
 	t.byReason("no calls", yellow, r.Tools.Skipped)
 	t.byReason("skipped", yellow, r.SkippedCases)
+	t.byReason("rejected", dim, r.Rejected)
 	t.names("defects", red, r.Defects)
 	if t.names("capped", dim, r.Capped); r.Capped != nil {
 		t.line(pad("", labelWidth), t.paint(dim, "only the outermost rules of its schema have cases"))

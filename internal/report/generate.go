@@ -38,7 +38,10 @@ type Generated struct {
 	Capped       []string   `json:"capped"`
 	SkippedCases []Reasoned `json:"skippedCases"`
 	Defects      []string   `json:"serverDefects"`
-	// Findings has one for each cause of a server defect.
+	// Accepted counts the cases that a provider wrote, and Rejected lists its other proposals.
+	Accepted int        `json:"proposedCases"`
+	Rejected []Reasoned `json:"rejectedProposals"`
+	// Findings has one for each cause of a server defect, and any failure of the provider.
 	Findings []*finding.Finding `json:"findings"`
 	Upstream *Upstream          `json:"upstream,omitzero"`
 	// Next is the command that runs the suite.

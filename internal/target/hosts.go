@@ -20,6 +20,8 @@ type hostFile struct {
 	path string
 	// project, if set, picks the servers that Claude Code keeps for that folder.
 	project string
+	// shared is set for a file that comes with a project, and so perhaps from someone else.
+	shared bool
 }
 
 // hostFiles lists the places to look, nearest first: the project's files, then the user's.
@@ -27,13 +29,13 @@ func hostFiles() []hostFile {
 	cwd, _ := os.Getwd()
 	home, _ := os.UserHomeDir()
 	config, _ := os.UserConfigDir()
-	claude := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json")
+	claude := claudeFile()
 	root := ""
 	var project []hostFile
 	for dir := cwd; ; dir = filepath.Dir(dir) {
 		for _, name := range []string{".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".codex/config.toml"} {
 			if name == ".mcp.json" || root == "" && dir != home {
-				project = append(project, hostFile{path: filepath.Join(dir, name)})
+				project = append(project, hostFile{path: filepath.Join(dir, name), shared: true})
 			}
 		}
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil && root == "" {
@@ -44,13 +46,13 @@ func hostFiles() []hostFile {
 		}
 	}
 	packaged, _ := filepath.Glob(filepath.Join(os.Getenv("LOCALAPPDATA"), "Packages", "Claude_*", "LocalCache", "Roaming", "Claude", "claude_desktop_config.json"))
-	files := append([]hostFile{{claude, filepath.ToSlash(cmp.Or(root, cwd))}}, project...)
+	files := append([]hostFile{{path: claude, project: filepath.ToSlash(cmp.Or(root, cwd))}}, project...)
 	for _, path := range slices.Concat([]string{claude}, packaged, []string{
 		filepath.Join(config, "Claude", "claude_desktop_config.json"),
 		filepath.Join(home, ".cursor", "mcp.json"),
 		filepath.Join(config, "Code", "User", "mcp.json"),
 		filepath.Join(home, ".copilot", "mcp-config.json"),
-		filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "config.toml"),
+		codexFile(),
 	}) {
 		files = append(files, hostFile{path: path})
 	}

@@ -23,7 +23,7 @@ import (
 
 // Programs returns the programs that scripts can run, beside the given mcprove.
 func Programs(mcprove func() int) map[string]func() {
-	return map[string]func(){"mcprove": func() { os.Exit(mcprove()) }, "rawserver": rawServer, "sdkserver": sdkServer, "faultserver": faultServer, "notesserver": notesServer, "api": api, "apiserver": apiServer}
+	return map[string]func(){"mcprove": func() { os.Exit(mcprove()) }, "rawserver": rawServer, "sdkserver": sdkServer, "faultserver": faultServer, "notesserver": notesServer, "api": api, "apiserver": apiServer, "claude": standIn}
 }
 
 // Params returns the settings for the scripts in a folder.

@@ -26,7 +26,9 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	programs := testkit.Programs(nil)
-	delete(programs, "mcprove") // the built one is on PATH
+	delete(programs, "mcprove") // the built one is on PATH, as is the real claude
+	delete(programs, "claude")
+	programs["model"] = model
 	programs["adapter"], programs["goclient"] = adapter, goClient
 	testscript.Main(m, programs)
 }

@@ -46,7 +46,16 @@ def connect_ex(self: socket.socket, address) -> int:
     return 0
 
 
+class PlainResolver:
+    """Hides aiodns while aiohttp picks its resolver, since that one would not ask getaddrinfo."""
+
+    def find_spec(self, name: str, *_) -> None:
+        if name == "aiodns" and "aiohttp.resolver" in sys.modules and not hasattr(sys.modules["aiohttp.resolver"], "DefaultResolver"):
+            raise ImportError(name)
+
+
 if PROXY:
+    sys.meta_path.insert(0, PlainResolver())
     socket.socket.connect, socket.socket.connect_ex, socket.getaddrinfo = connect, connect_ex, getaddrinfo
 
 # This module hides any other of its name, so that one is run too.

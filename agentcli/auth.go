@@ -1,0 +1,123 @@
+package agentcli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/proc"
+)
+
+// Status says whether the user is signed in.
+type Status struct {
+	LoggedIn bool `json:"loggedIn"`
+	// Raw is the account as the CLI describes it in JSON, if it does.
+	Raw  json.RawMessage `json:"raw,omitempty"`
+	Text string          `json:"text"`
+}
+
+// Status asks whether the user is signed in. Being signed out is no error.
+func (c *Claude) Status(ctx context.Context) (Status, error) {
+	result, err := c.run(ctx, 20*time.Second, "", "auth", "status")
+	account := document.Of([]byte(result.Stdout))
+	if err != nil || account.Get("loggedIn").IsZero() {
+		return Status{LoggedIn: err == nil && result.ExitCode == 0, Text: strings.TrimSpace(result.Stdout + result.Stderr)}, err
+	}
+	result, err = c.run(ctx, 20*time.Second, "", "auth", "status", "--text")
+	return Status{account.Get("loggedIn").True(), json.RawMessage(account.Raw()), strings.TrimSpace(result.Stdout + result.Stderr)}, err
+}
+
+// The ways to sign in to Claude Code: with a subscription, or with an API account.
+const (
+	ClaudeAI = "claudeai"
+	Console  = "console"
+)
+
+// Login is a sign-in that is going on.
+type Login struct {
+	process *proc.Process
+	cancel  context.CancelFunc
+	url     chan string
+	done    chan struct{}
+	end     LoginEnd
+}
+
+// LoginEnd says how a sign-in ended.
+type LoginEnd struct {
+	// LoggedIn is confirmed by asking, since the CLI also exits with 0 when it is interrupted.
+	LoggedIn  bool   `json:"loggedIn"`
+	Cancelled bool   `json:"cancelled"`
+	ExitCode  int    `json:"exitCode"`
+	Stderr    string `json:"stderr"`
+}
+
+var signInURL = regexp.MustCompile(`(https://[^\s\x1b\x07]+)[\s\x1b\x07]`)
+
+// Login starts a sign-in by ClaudeAI or Console. It is cancelled when ctx ends, and after ten minutes.
+func (c *Claude) Login(ctx context.Context, method string) (*Login, error) {
+	if method != ClaudeAI && method != Console {
+		return nil, fmt.Errorf("%q is not a way to sign in: use %s or %s", method, ClaudeAI, Console)
+	}
+	process, err := c.start([]string{"auth", "login", "--" + method})
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := c.limit(ctx, 10*time.Minute)
+	l := &Login{process: process, cancel: cancel, url: make(chan string, 1), done: make(chan struct{})}
+	go l.watch()
+	go func() {
+		defer close(l.done)
+		defer cancel()
+		select {
+		case <-process.Exited():
+		case <-ctx.Done():
+		}
+		process.Terminate()
+		_ = process.Stdout.Close()
+		l.end = LoginEnd{Cancelled: ctx.Err() != nil, ExitCode: process.Exit().Code, Stderr: strings.Join(process.Log.Lines(), "\n")}
+		if !l.end.Cancelled && l.end.ExitCode == 0 {
+			status, _ := c.Status(ctx)
+			l.end.LoggedIn = status.LoggedIn
+		}
+	}()
+	return l, nil
+}
+
+func (l *Login) watch() {
+	defer io.Copy(io.Discard, l.process.Stdout) //nolint:errcheck // the rest is only prompts
+	defer close(l.url)
+	var seen []byte
+	for chunk := make([]byte, 4096); len(seen) < 1<<20; {
+		size, err := l.process.Stdout.Read(chunk)
+		seen = append(seen, chunk[:size]...)
+		if match := signInURL.FindSubmatch(seen); match != nil {
+			l.url <- string(match[1])
+			return
+		} else if err != nil {
+			return
+		}
+	}
+}
+
+// URL yields the page that the user has to open, and is then closed. It is closed without one if the sign-in ends first.
+func (l *Login) URL() <-chan string { return l.url }
+
+// Submit gives the CLI the code that the user has pasted. It goes on waiting if that is not a whole one.
+func (l *Login) Submit(code string) error {
+	_, err := io.WriteString(l.process.Stdin, strings.TrimSpace(code)+"\n")
+	return err
+}
+
+// Cancel ends the sign-in.
+func (l *Login) Cancel() { l.cancel() }
+
+// Wait returns once the sign-in has ended.
+func (l *Login) Wait() LoginEnd {
+	<-l.done
+	return l.end
+}

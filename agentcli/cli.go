@@ -1,0 +1,128 @@
+// Package agentcli asks questions of the claude and codex command lines, and manages their MCP servers.
+// No call goes through a shell. Each has a timeout, and ends the whole process tree.
+package agentcli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/proc"
+)
+
+// Options say how to run a CLI. The zero value finds it on PATH, and runs it here with our environment.
+type Options struct {
+	Path, Dir string
+	// Env, if set, is the whole environment.
+	Env []string
+	// Timeout, if set, replaces each call's own.
+	Timeout time.Duration
+}
+
+// Result is what a command printed, and its exit status.
+type Result struct {
+	Stdout   string `json:"stdout"`
+	Stderr   string `json:"stderr"`
+	ExitCode int    `json:"exitCode"`
+}
+
+// The errors that any call can return, wrapped.
+var (
+	ErrNotInstalled = errors.New("not installed")
+	ErrTimeout      = errors.New("timed out")
+)
+
+// CommandError is a command that failed, or printed what cannot be understood.
+type CommandError struct{ Result }
+
+func (e *CommandError) Error() string {
+	return fmt.Sprintf("exit status %d: %s", e.ExitCode, cmp.Or(strings.TrimSpace(e.Stderr), strings.TrimSpace(e.Stdout), "no output"))
+}
+
+func (r Result) check(err error) error {
+	if err == nil && r.ExitCode != 0 {
+		return &CommandError{r}
+	}
+	return err
+}
+
+// program is one of the CLIs.
+type program struct {
+	Options
+	name string
+}
+
+func (p program) start(args []string) (*proc.Process, error) {
+	path, err := exec.LookPath(cmp.Or(p.Path, p.name))
+	if err != nil {
+		return nil, fmt.Errorf("%s is %w", cmp.Or(p.Path, p.name), ErrNotInstalled)
+	}
+	command, err := commandFor(path, args)
+	if err != nil {
+		return nil, err
+	}
+	command.Dir, command.Env = p.Dir, p.Env
+	return proc.Start(command)
+}
+
+func (p program) limit(ctx context.Context, usual time.Duration) (context.Context, context.CancelFunc) {
+	limit := cmp.Or(p.Timeout, usual)
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%s %w after %v", p.name, ErrTimeout, limit))
+}
+
+// maxOutput is the most of stdout that is read.
+const maxOutput = 64 << 20
+
+// run runs a command to its end. An exit status is no error.
+func (p program) run(ctx context.Context, usual time.Duration, stdin string, args ...string) (Result, error) {
+	ctx, cancel := p.limit(ctx, usual)
+	defer cancel()
+	process, err := p.start(args)
+	if err != nil {
+		return Result{}, err
+	}
+	defer process.Stdout.Close()
+	go func() {
+		_, _ = io.WriteString(process.Stdin, stdin) // it need not read it all
+		_ = process.Stdin.Close()
+	}()
+	output := make(chan []byte, 1)
+	go func() {
+		data, _ := io.ReadAll(io.LimitReader(process.Stdout, maxOutput))
+		output <- data
+	}()
+	select {
+	case <-process.Exited():
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	process.Terminate()
+	_ = process.Stdout.SetReadDeadline(time.Now().Add(time.Second)) // in case something has left the tree with it open
+	result := Result{string(<-output), "", process.Exit().Code}
+	if lines := process.Log.Lines(); len(lines) > 0 {
+		result.Stderr = strings.Join(lines, "\n") + "\n"
+	}
+	return result, err
+}
+
+// Exec runs the CLI with any arguments, for up to ten minutes. An exit status is no error. Of stderr it keeps the last 64 KiB.
+func (p program) Exec(ctx context.Context, args ...string) (Result, error) {
+	return p.run(ctx, 10*time.Minute, "", args...)
+}
+
+var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)
+
+// Version returns the CLI's version, or "" if it does not tell.
+func (p program) Version(ctx context.Context) (string, error) {
+	result, err := p.run(ctx, 15*time.Second, "", "--version")
+	if errors.Is(err, ErrTimeout) || result.ExitCode != 0 && ctx.Err() == nil {
+		return "", nil
+	}
+	return versionNumber.FindString(result.Stdout), err
+}

@@ -1,0 +1,19 @@
+package agentcli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/mcprove/mcprove/internal/proc"
+)
+
+// commandFor goes through cmd.exe only for a batch file, which is what npm installs.
+func commandFor(path string, args []string) (proc.Command, error) {
+	if extension := strings.ToLower(filepath.Ext(path)); extension != ".cmd" && extension != ".bat" {
+		return proc.Command{Name: path, Args: args}, nil
+	}
+	line, err := batchLine(path, args)
+	return proc.Command{Name: filepath.Join(os.Getenv("SystemRoot"), "System32", "cmd.exe"), Attributes: &syscall.SysProcAttr{CmdLine: line}}, err
+}
