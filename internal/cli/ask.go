@@ -78,13 +78,7 @@ func (a *asker) consent(tools []string) bool {
 
 func (a *asker) Decide(group generate.Group) generate.Decision {
 	a.err.Group(group)
-	choices := []string{string(group.Default)}
-	for _, other := range []generate.Decision{generate.Fix, generate.Skip, generate.Defect, generate.Drop} {
-		if other != group.Default && (other != generate.Fix || group.Fixable && !a.noRepair) {
-			choices = append(choices, string(other))
-		}
-	}
-	return generate.Decision(a.choose("What becomes of "+finding.Count(len(group.Cases), "case")+"?", choices...))
+	return generate.Decision(a.choose("What becomes of "+finding.Count(len(group.Cases), "case")+"?", group.Choices(!a.noRepair)...))
 }
 
 func (a *asker) Input(c report.Reasoned, old document.Node) document.Node {

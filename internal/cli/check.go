@@ -144,7 +144,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 	case f.common.NoCalls && e.SidecarFile != "":
 		return nil, usage("--no-calls cannot be combined with --tools-file")
 	}
-	if err := keepInputs([]string{f.config, e.SidecarFile, e.LockFile}, f.trace, f.junit, f.sarif, f.badge, f.receipt); err != nil {
+	if err := keepInputs([]string{f.config, e.SidecarFile, e.LockFile}, f.trace, f.junit, f.sarif, f.badge, f.receipt, f.html, f.session.record); err != nil {
 		f.evidenceFlags = evidenceFlags{}
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -18,16 +19,20 @@ import (
 
 // evidenceFlags name what a check leaves behind for CI.
 type evidenceFlags struct {
-	junit, sarif, badge, receipt string
-	github, failOnWarn           bool
+	junit, sarif, badge, receipt, html string
+	github, failOnWarn                 bool
 }
 
-const githubUsage = "print annotations, and add to the job summary of GitHub Actions"
+const (
+	githubUsage = "print annotations, and add to the job summary of GitHub Actions"
+	htmlUsage   = "also write the report as one self-contained page to this `file`"
+)
 
 func (f *evidenceFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
 	flags.StringVar(&f.sarif, "sarif", "", "also write SARIF to this `file`")
+	flags.StringVar(&f.html, "html", "", htmlUsage)
 	flags.BoolVar(&f.github, "github-summary", false, githubUsage)
 	flags.StringVar(&f.badge, "badge-file", "", "write a shields.io endpoint to this `file`")
 	flags.StringVar(&f.receipt, "receipt-file", "", "write proof of the check, whatever its outcome, to this `file`")
@@ -42,6 +47,9 @@ func (f *evidenceFlags) write(a *app, result *report.Gate, sourceFile string) bo
 	failures = append(failures,
 		writeFile(f.receipt, "RECEIPT", func(out io.Writer) error {
 			return render.Receipt(out, result, gate.Origin(context.Background()), wire.Version())
+		}),
+		writeFile(f.html, "HTML", func(out io.Writer) error {
+			return render.PageHTML(out, cmp.Or(result.Config, result.Servers[0].Target), result.Page())
 		}),
 		writeFile(f.badge, "BADGE", func(out io.Writer) error { return render.Badge(out, result) }),
 		writeFile(f.junit, "JUNIT", func(out io.Writer) error { return render.GateJUnit(out, result, f.failOnWarn) }),

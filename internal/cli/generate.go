@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"path/filepath"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ func (a *app) steps() (step func(string), done func()) {
 
 func (a *app) generateCommand() *cobra.Command {
 	f, o := new(targetFlags), generate.Options{}
-	var force, yes, baseline, noRepair bool
+	var yes, baseline, noRepair bool
 	command := &cobra.Command{
 		Use:   "generate --out FILE TARGET",
 		Short: "Write a suite from a server's schemas and answers",
@@ -46,12 +47,14 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 				return strayArgument(own[0])
 			case o.File == "":
 				return usage("--out is required")
-			case o.Extend && force:
+			case f.session.record != "" && filepath.Clean(f.session.record) == filepath.Clean(o.File):
+				return usage("--out and --record-session name the same file")
+			case o.Extend && o.Force && f.session.record == "":
 				return usage("--extend keeps the file, and --force replaces it").Try("drop one of the two")
 			case o.Extend:
 				resolve = f.resolve
 			default:
-				if err := generate.CheckOutput(o.File, force); err != nil {
+				if err := generate.CheckOutput(o.File, o.Force); err != nil {
 					return err
 				}
 			}
@@ -98,7 +101,7 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 	flags.StringVar(&f.options.ResetCommand, "reset-cmd", "", resetUsage)
 	registerProvider(command, &o.Provider)
 	flags.BoolVar(&o.Extend, "extend", false, "add cases for what is new to the file, and keep the rest of it")
-	flags.BoolVar(&force, "force", false, "replace the file if it exists")
+	flags.BoolVar(&o.Force, "force", false, "replace the file if it exists")
 	flags.BoolVar(&a.json, "json", false, "print the outcome as JSON")
 	f.session.register(command)
 	f.register(command)

@@ -34,7 +34,7 @@ func (a *app) ready(p *provider.Provider, asker *asker, yes bool) error {
 }
 
 func (a *app) repairCommand() *cobra.Command {
-	o, yes := repair.Options{MaxCases: 10}, false
+	o, yes := repair.Options{MaxCases: repair.DefaultCases}, false
 	command := &cobra.Command{
 		Use:     "repair BUNDLE --provider CLI",
 		Short:   "Have a model diagnose failures",

@@ -118,7 +118,7 @@ func (a *app) root() *cobra.Command {
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand(), a.checkCommand(), a.explainCommand(), a.initCommand(), a.doctorCommand(),
-		a.lockCommand(), a.trendsCommand(), a.generateCommand(), a.approveCommand(), a.fuzzCommand(), a.mockCommand(), a.repairCommand(), a.agentCommand())
+		a.lockCommand(), a.trendsCommand(), a.generateCommand(), a.approveCommand(), a.fuzzCommand(), a.mockCommand(), a.repairCommand(), a.agentCommand(), a.dashboardCommand())
 	return root
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -22,10 +23,10 @@ import (
 
 type testFlags struct {
 	targetFlags
-	paths         []string
-	junit, bundle string
-	shard         shardFlag
-	watch, github bool
+	paths               []string
+	junit, bundle, html string
+	shard               shardFlag
+	watch, github       bool
 }
 
 func (a *app) testCommand() *cobra.Command {
@@ -78,6 +79,7 @@ A suite may name its own server; TARGET overrides it.
 	flags.StringVar(&o.ResetCommand, "reset-cmd", "", resetUsage)
 	flags.BoolVar(&a.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
+	flags.StringVar(&f.html, "html", "", htmlUsage)
 	flags.BoolVar(&f.github, "github-summary", false, githubUsage)
 	flags.StringVar(&f.bundle, "repair-bundle", "", "write what a diagnosis needs to this `file`, if a case does not pass")
 	f.session.register(command)
@@ -119,7 +121,7 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 			return strayArgument(file)
 		}
 	}
-	if err := keepInputs(files, f.junit, f.bundle, f.trace, f.session.record); err != nil {
+	if err := keepInputs(files, f.junit, f.bundle, f.html, f.trace, f.session.record); err != nil {
 		return err
 	}
 	single := len(f.paths) == 1 && slices.Equal(files, f.paths)
@@ -134,6 +136,7 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 		view.Terminal = render.Terminal{Out: io.Discard}
 	}
 	var result *report.Run
+	options.KeepMessages = f.html != ""
 	done := a.progress(view.status)
 	err = f.do(options, func(options run.Options) (err error) {
 		result, err = run.Files(ctx, files, options)
@@ -142,11 +145,11 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 	if done(); result == nil {
 		// A report left over from an earlier run must not stand for this one.
 		failure := &report.Run{Status: report.Failed, Findings: []*finding.Finding{finding.From(err)}}
-		_, _ = f.writeJUnit(failure), f.tellGitHub(a, failure)
+		_, _, _ = f.writeJUnit(failure), f.writeHTML(failure), f.tellGitHub(a, failure)
 		return err
 	}
 	view.RunDone(result)
-	for _, err := range []error{err, f.writeJUnit(result), f.writeBundle(a, result), f.tellGitHub(a, result)} {
+	for _, err := range []error{err, f.writeJUnit(result), f.writeHTML(result), f.writeBundle(a, result), f.tellGitHub(a, result)} {
 		if err != nil {
 			result.Status, result.Findings = report.Failed, append(result.Findings, finding.From(err))
 			a.err.Error(finding.From(err))
@@ -169,6 +172,10 @@ func verdict(passed bool) error {
 
 func (f *testFlags) writeJUnit(result *report.Run) error {
 	return writeFile(f.junit, "JUNIT", func(out io.Writer) error { return render.JUnit(out, result) })
+}
+
+func (f *testFlags) writeHTML(result *report.Run) error {
+	return writeFile(f.html, "HTML", func(out io.Writer) error { return render.PageHTML(out, strings.Join(f.paths, " "), result.Page()) })
 }
 
 func (f *testFlags) tellGitHub(a *app, result *report.Run) error {

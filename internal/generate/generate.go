@@ -26,6 +26,9 @@ type Options struct {
 	Reviewer Reviewer
 	// Provider, if it has a name, is asked for more cases.
 	Provider provider.Provider
+	// BeforeSaving, if set, is shown the outcome, and can refuse it. Force replaces a file that exists by then.
+	BeforeSaving func(*report.Generated) error
+	Force        bool
 	// Step is told what is being done.
 	Step func(string)
 }
@@ -75,7 +78,11 @@ func Generate(ctx context.Context, options Options) (*report.Generated, error) {
 			return nil, err
 		}
 	}
-	g.summarise()
+	if g.summarise(); g.BeforeSaving != nil {
+		if err := g.BeforeSaving(g.result); err != nil {
+			return nil, err
+		}
+	}
 	return g.result, cmp.Or(context.Cause(ctx), g.save(ctx))
 }
 
@@ -142,6 +149,8 @@ func (g *generator) save(ctx context.Context) error {
 	}
 	root := g.compose(g.ID, cmp.Or(g.Name, g.ID), cases)
 	if _, err := suite.Read(g.File, root, suite.Context{}); err != nil {
+		return err
+	} else if err := CheckOutput(g.File, g.Force); err != nil {
 		return err
 	}
 	g.result.Fingerprint = suite.Fingerprint(root)

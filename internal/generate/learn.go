@@ -181,6 +181,33 @@ func (s *search) admits(f *fact, field []string) bool {
 	return f.own && !anyOf(field, "destination dest target new")
 }
 
+// identifies reports whether a field says which thing is meant.
+func identifies(field []string) bool {
+	return anyOf(last(field), keyWords+" user username login email account") && !anyOf(last(field), "number")
+}
+
+// endangers reports whether an input would point a tool that may write at something that was there before:
+// by a value that the server has shown, or by a made-up number, which is likely to be some row's id.
+func (s *search) endangers(input document.Node) (found bool) {
+	if s.phase() == read || s.phase() == survey {
+		return false
+	}
+	leaves(input, place{}, func(at place, leaf document.Node) {
+		field, text := words(at.name), cmp.Or(leaf.Text(), leaf.String())
+		if choices := s.fields[at.name]; !identifies(field) || choices != nil && choices[0] != nil && choices[0].name != nil {
+			return // a fact has been admitted
+		}
+		found = found || s.phase() != create && anyOf(last(field), "id") && strings.Trim(text, "0123456789") == "" ||
+			slices.ContainsFunc(s.facts.all, func(f *fact) bool {
+				return !f.own && f.giver.isSurvey() && cmp.Or(f.value.Text(), f.value.String()) == text
+			})
+	})
+	return found
+}
+
+// isSurvey reports whether a fact's giver, which may be nil, came before anything was made.
+func (e *entry) isSurvey() bool { return e == nil || e.plan == nil || e.plan.phase == survey }
+
 // candidates ranks the values for a field: likely facts, the sampler's own, then long shots.
 func (s *search) candidates(name string) []*fact {
 	field, scores := words(name), map[*fact]int{}
@@ -193,6 +220,9 @@ func (s *search) candidates(name string) []*fact {
 		if folder := f.value.Text(); s.phase() != read && s.phase() != survey && !f.own && anyOf(last(field), pathWords) && absolutePath().MatchString(folder) && len(fresh) < 2 {
 			fresh = append(fresh, &fact{value: document.From(strings.TrimRight(folder, "/") + "/" + unique)})
 		}
+	}
+	if s.phase() != read && s.phase() != survey && anyOf(last(field), "path file filename filepath dir directory folder destination") {
+		fresh = append(fresh, &fact{value: document.From(unique)})
 	}
 	slices.SortStableFunc(ranked, func(a, b *fact) int { return scores[b] - scores[a] })
 	seen := map[string]bool{}
@@ -234,7 +264,7 @@ func (s *search) advance(input document.Node, turn int) bool {
 	open = slices.DeleteFunc(open, func(name string) bool { return blame[name] < most })
 	name := open[turn%len(open)]
 	s.fields[name] = s.fields[name][1:]
-	if s.phase() == read || s.phase() == survey || s.phase() == create && !anyOf(last(words(name)), pathWords) || !anyOf(last(words(name)), keyWords) && s.phase() != remove {
+	if s.phase() == read || s.phase() == survey || !identifies(words(name)) && s.phase() != remove {
 		offered := slices.DeleteFunc(s.facts.offered(s.refusal), func(f *fact) (again bool) {
 			again, s.offers[name+f.value.String()] = s.offers[name+f.value.String()], true
 			return again
@@ -250,7 +280,10 @@ func (s *search) try(input document.Node) error {
 	if s.tried[input.String()] || e.input.Exists() && !input.Exists() {
 		return nil
 	}
-	s.tried[input.String()] = true
+	if s.tried[input.String()] = true; s.endangers(input) {
+		s.refusal = cmp.Or(s.refusal, "nothing, since it might have changed what the dry run did not make")
+		return nil
+	}
 	s.Step("trying " + e.id)
 	c := suite.AdHoc(e.id, e.request(input), "noLeaks")
 	c.Timeout = cmp.Or(s.Timeout, run.DefaultTimeout) // which asks for progress

@@ -128,14 +128,25 @@ func (g *generator) planViolations(p *plan) {
 	var valid []document.Node
 	var links []link
 	for _, e := range p.calls {
-		valid, links = append(valid, e.input), append(links, e.links...)
+		if links = append(links, e.links...); e.skip == "" {
+			valid = append(valid, e.input)
+		}
 	}
-	variants := p.schema.Violations(maxViolations+1, append(valid, p.schema.Sample(schema.Wish{Optional: true}))...)
+	// A lenient server acts on an invalid input, so a tool that changes things gets only variants of one that was safe.
+	risky := !p.tool.ReadOnly() && p.phase != create && g.mayCall(p.tool) && !g.NoDryRun
+	unsafe := risky && valid == nil
+	if !risky || unsafe {
+		valid = append(valid, p.calls[0].input, p.schema.Sample(schema.Wish{Optional: true}))
+	}
+	variants := p.schema.Violations(maxViolations+1, valid...)
 	p.capped = len(variants) > maxViolations
 	for _, v := range variants[:min(len(variants), maxViolations)] {
 		field := strings.Join(v.Location, ".")
 		e := g.callOf(p, v.Kind+"-"+suite.Slug("field", field), "refuses an input where "+field+" "+broken[v.Kind], v.Value)
 		e.invalid, e.links, p.violations = true, links, append(p.violations, e)
+		if unsafe {
+			e.skip = "the tool may write, and no input was found that is safe to vary"
+		}
 	}
 }
 

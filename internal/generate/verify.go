@@ -36,6 +36,17 @@ type Group struct {
 	entries []*entry
 }
 
+// Choices lists the decisions that can be made, the default first.
+func (g Group) Choices(mayFix bool) []string {
+	choices := []string{string(g.Default)}
+	for _, other := range []Decision{Fix, Skip, Defect, Drop} {
+		if other != g.Default && (other != Fix || g.Fixable && mayFix) {
+			choices = append(choices, string(other))
+		}
+	}
+	return choices
+}
+
 // Reviewer decides on what failed.
 type Reviewer interface {
 	Decide(Group) Decision
@@ -71,7 +82,7 @@ func isDefect(reply run.Reply) bool {
 
 func (g *generator) withoutInput() (groups []*Group) {
 	for _, e := range g.entries() {
-		if e.skip != "" {
+		if e.skip != "" && !e.invalid {
 			groups = file(groups, e, "no input was found that the server accepts", Skip)
 		}
 	}

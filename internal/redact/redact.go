@@ -110,7 +110,7 @@ func (r *Redactor) add(value string, secret Secret) {
 	quoted, _ := jsontext.AppendQuote(nil, value)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, form := range []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), url.PathEscape(value)} {
+	for _, form := range []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), url.PathEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value))} {
 		if known := r.secrets[form]; known != nil && (known.Given || !secret.Given) {
 			continue
 		}

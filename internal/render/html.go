@@ -4,9 +4,14 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"io"
 	"math"
 	"slices"
+	"strings"
 	"sync"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/report"
 )
 
 //go:embed web
@@ -19,7 +24,11 @@ func Stylesheet() []byte {
 }
 
 var pages = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"stylesheet": func() template.CSS { return template.CSS(Stylesheet()) }}
+	functions := template.FuncMap{
+		"stylesheet": func() template.CSS { return template.CSS(Stylesheet()) },
+		"lines":      func(lines []string) string { return strings.Join(lines, "\n") },
+		"ms":         func(ms float64) string { return duration(time.Duration(ms * float64(time.Millisecond))) },
+	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(web, "web/*.html"))
 })
 
@@ -47,4 +56,15 @@ func NewChart(title, unit string, top float64, labels []string, values []float64
 		c.Points = append(c.Points, Point{math.Round(x), math.Round(125 - 115*value/top), fmt.Sprintf("%s: %.0f%s", labels[i], value, unit)})
 	}
 	return c
+}
+
+// Templates returns a copy of the pages' templates, to add others to.
+func Templates() *template.Template { return template.Must(pages().Clone()) }
+
+// PageHTML writes a job's outcome as one self-contained page.
+func PageHTML(out io.Writer, title string, page *report.Page) error {
+	return Templates().ExecuteTemplate(out, "page", struct {
+		Title string
+		*report.Page
+	}{title, page})
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -47,8 +46,6 @@ func (e escaping) Write(text []byte) (int, error) {
 	_, err := e.out.Write(safe)
 	return len(text), err
 }
-
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // ErrorJSON is the document of a command that could not start.
 type ErrorJSON struct {
@@ -128,7 +125,7 @@ func (cases casesJSON) MarshalJSONTo(encoder *jsontext.Encoder) error {
 		out := caseJSON{
 			Spec: c.Spec, Status: c.Status, Reason: c.Reason, Operation: stepJSON{Status: c.Operation.Status, Diagnostic: c.Operation.Diagnostic},
 			RejectionBasis: cmp.Or(c.RejectionBasis, "notApplicable"), RejectionBody: c.RejectionBody,
-			Attempts: len(c.Attempts), Duration: milliseconds(c.Duration), Findings: c.Findings, APICalls: c.APICalls,
+			Attempts: len(c.Attempts), Duration: report.Milliseconds(c.Duration), Findings: c.Findings, APICalls: c.APICalls,
 		}
 		if c.Operation.Status != report.NotRun {
 			out.Operation.Timeout = c.Timeout.Milliseconds()
@@ -155,7 +152,7 @@ func newSuiteJSON(s *report.Suite) suiteJSON {
 		SchemaVersion: 1, File: s.File, Server: s.Server, Status: s.Status, StopReason: stopJSON{s.StopReason, s.StoppedAt}, Error: s.Error,
 		Setup: s.Setup, Cases: s.Cases, Teardown: s.Teardown, Summary: s.Summary(), Determinism: s.Determinism, Coverage: s.Coverage, Upstream: s.Upstream,
 		Spec:     specJSON{Approval: s.Approval.State, Fingerprint: s.Approval.Fingerprint, Approved: s.Approval.Approved, Cases: s.Approval.Cases},
-		Duration: milliseconds(s.Duration), Findings: s.AllFindings(),
+		Duration: report.Milliseconds(s.Duration), Findings: s.AllFindings(),
 	}
 	out.Suite.ID, out.Suite.Name, out.Suite.DefaultTimeout = s.ID, s.Name, s.DefaultTimeout.Milliseconds()
 	for _, c := range s.Cases {
@@ -189,7 +186,7 @@ func RunJSON(out io.Writer, r *report.Run) error {
 		Suites        []suiteJSON        `json:"suites"`
 		Duration      float64            `json:"durationMs"`
 		Findings      []*finding.Finding `json:"findings"`
-	}{1, r.Status, r.Summary(), suites, milliseconds(r.Duration), r.Findings})
+	}{1, r.Status, r.Summary(), suites, report.Milliseconds(r.Duration), r.Findings})
 }
 
 // CallJSON writes the outcome of one call.
@@ -202,5 +199,5 @@ func CallJSON(out io.Writer, c *report.Call) error {
 		Server   report.Server      `json:"server"`
 		Duration float64            `json:"durationMs"`
 		Findings []*finding.Finding `json:"findings"`
-	}{c.Tool, c.Status, c.Result, c.Error, c.Server, milliseconds(c.Duration), c.Findings})
+	}{c.Tool, c.Status, c.Result, c.Error, c.Server, report.Milliseconds(c.Duration), c.Findings})
 }

@@ -102,7 +102,7 @@ func TrendsHTML(out io.Writer, t *report.Trends) error {
 		}
 	}
 	flaky := slices.DeleteFunc(slices.Clone(t.Tools), func(tool *report.TrendTool) bool { return !tool.Flaky })
-	return pages().ExecuteTemplate(out, "trends", struct {
+	return Templates().ExecuteTemplate(out, "trends", struct {
 		Headline string
 		Tiles    table
 		Charts   []Chart

@@ -18,6 +18,9 @@ import (
 
 const format document.Format = "REPAIR_BUNDLE"
 
+// DefaultCases is how many failures are sent, unless the user says otherwise.
+const DefaultCases = 10
+
 // Options say what is sent, and to whom.
 type Options struct {
 	provider.Provider

@@ -151,6 +151,8 @@ type Case struct {
 	// Attempts has an entry for each try, if there was more than one.
 	Attempts   []Attempt
 	ApprovedAs string
+	// Messages are kept, on request, of a case that did not pass.
+	Messages []Message
 	// APICalls are those that the server made meanwhile, in a session.
 	APICalls []APICall
 	// Detail is set if the case did not pass.

@@ -120,6 +120,7 @@ func (t *trial) attempt(ctx context.Context) []*outcome {
 		t.pass.tool(ctx, t.session, "", t.result.Timeout) // so that the summary can say which tools went untested
 	}
 	t.tape.Begin(t.result.ID, t.fault())
+	t.recent.take()
 	if c.Concurrent <= 1 {
 		return []*outcome{t.request(ctx)}
 	}
@@ -225,6 +226,7 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 	if result.Findings == nil {
 		return
 	}
+	result.Messages = t.recent.take()
 	last := result.Findings[len(result.Findings)-1]
 	if t.recover(ctx, outcomes) && t.suite.File != "" {
 		last.Remark("the server is started or connected afresh for the next case, so its state is lost")

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,6 +11,7 @@ import (
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/redact"
+	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/wire"
 )
@@ -99,7 +101,7 @@ type Exchange struct {
 
 // tracer returns what passes each event of the wire on to the trace, or nil.
 func (p *pass) tracer() func(wire.Event) {
-	if p.Trace == nil {
+	if p.Trace == nil && !p.KeepMessages {
 		return nil
 	}
 	return func(event wire.Event) {
@@ -114,7 +116,7 @@ func (p *pass) tracer() func(wire.Event) {
 		message, err := document.Parse(event.Data)
 		if err != nil {
 			entry.Text = p.Redactor.Text(string(event.Data))
-			p.Trace(entry)
+			p.trace(entry)
 			return
 		}
 		o.result, o.failure = cmp.Or(message.At("result", "result"), message.Get("result")), message.Get("error")
@@ -123,7 +125,35 @@ func (p *pass) tracer() func(wire.Event) {
 			message = message.Replace(map[document.Node]document.Node{o.result: shown.result, o.failure: shown.failure, arguments: p.conceal(arguments)})
 		}
 		entry.Message = p.Redactor.JSON(message.Compact())
+		p.trace(entry)
+	}
+}
+
+// recent holds the last messages of the case that is running.
+type recent struct {
+	sync.Mutex
+	began    time.Time
+	messages []report.Message
+}
+
+// take returns the messages, and begins afresh.
+func (r *recent) take() (messages []report.Message) {
+	r.Lock()
+	defer r.Unlock()
+	messages, r.messages, r.began = r.messages, nil, time.Now()
+	return messages
+}
+
+func (p *pass) trace(entry Exchange) {
+	const most, longest = 20, 4000
+	if p.Trace != nil {
 		p.Trace(entry)
+	}
+	if r := &p.recent; p.KeepMessages {
+		r.Lock()
+		defer r.Unlock()
+		text := finding.Clip(string(entry.Message)+entry.Text, longest)
+		r.messages = append(r.messages[max(0, len(r.messages)-most):], report.Message{Milliseconds: report.Milliseconds(entry.Time.Sub(r.began)), Sent: entry.Direction == "sent", Text: text})
 	}
 }
 

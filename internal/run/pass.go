@@ -29,6 +29,7 @@ type pass struct {
 	dialer *wire.Dialer
 	tape   *upstream.Tape
 	fault  fault
+	recent recent
 	// standIn serves every identity, if the server is a mock.
 	standIn  *mock.Server
 	sessions map[string]*session

@@ -165,14 +165,8 @@ func (p *plan) run(ctx context.Context, observer Observer) *report.Suite {
 }
 
 func (p *plan) approval() report.Approval {
-	a := report.Approval{State: "mismatched", Fingerprint: p.suite.Fingerprint(), Approved: p.suite.Approved}
-	a.Cases = p.Redactor.JSON(p.suite.Root.At("approval", "cases").Raw())
-	switch a.Approved {
-	case "":
-		a.State = "absent"
-	case a.Fingerprint:
-		a.State = "matched"
-	}
+	a := report.Approval{Fingerprint: p.suite.Fingerprint(), Approved: p.suite.Approved}
+	a.State, a.Cases = p.suite.ApprovalState(a.Fingerprint), p.Redactor.JSON(p.suite.Root.At("approval", "cases").Raw())
 	return a
 }
 

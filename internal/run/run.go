@@ -39,6 +39,8 @@ type Options struct {
 
 	FailFast, Determinism, Update, RequireApproval, AllowWrites bool
 
+	// KeepMessages keeps the exchange of each case that does not pass.
+	KeepMessages bool
 	// Session, if set, records or replays the calls that servers make. UpstreamFaults also makes those fail.
 	Session        *upstream.Session
 	UpstreamFaults bool

@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"time"
@@ -33,6 +34,11 @@ type Suite struct {
 
 // Fingerprint is the SHA-256 of the suite's canonical JSON, without its approval.
 func (s *Suite) Fingerprint() string { return Fingerprint(s.Root) }
+
+// ApprovalState says whether the suite, which has this fingerprint, is as approved: absent, matched or mismatched.
+func (s *Suite) ApprovalState(fingerprint string) string {
+	return cmp.Or(map[string]string{"": "absent", fingerprint: "matched"}[s.Approved], "mismatched")
+}
 
 // Fingerprint returns the fingerprint of a suite's document.
 func Fingerprint(root document.Node) string {

@@ -23,6 +23,7 @@ import (
 var (
 	// secretPath matches the part of a webhook's or a bot's URL that is its credential.
 	secretPath = regexp.MustCompile(`(/services/)T\w+/B\w+/\w+|(/bot)\d+(?::|%3A)[\w-]+|((?:hooks?|webhookb2|hooks\.[\w.]+)/)[\w/@.-]*[\w-]{20,}`)
+	element    = regexp.MustCompile(`(<([\w:-]+)[^<>]*>)[^<]+</`)
 	formField  = regexp.MustCompile(`(?s)(; name="([^"]*)"[^\r]*\r\n(?:[^\r]+\r\n)*\r\n)(.*?)(\r\n--` + boundary + `)`)
 	// fleeting headers belong to one connection or one moment.
 	fleeting = strings.Fields("Connection Keep-Alive Proxy-Connection Proxy-Authorization Transfer-Encoding Te Trailer Content-Length Date Alt-Svc Expect")
@@ -129,7 +130,9 @@ func maskQuery(r *redact.Redactor, query string) string {
 		rawName, raw, _ := strings.Cut(pair, "=")
 		name, _ := url.QueryUnescape(rawName)
 		value, err := url.QueryUnescape(raw)
-		if raw != "" && (isSecretParameter(name) || name == "code" && strings.Contains(query, "grant_type=")) {
+		// A short word under the name key is what is looked up, and masking it would make every such request alike.
+		isWord := name == "key" && (len(value) < 8 || len(value) < 16 && !strings.ContainsAny(value, "0123456789"))
+		if raw != "" && !isWord && (isSecretParameter(name) || name == "code" && strings.Contains(query, "grant_type=")) {
 			pairs[i] = rawName + "=" + redact.Mask
 		} else if masked := maskText(r, value); err != nil || raw == "" {
 			pairs[i] = r.Text(pair)
@@ -144,7 +147,12 @@ func maskText(r *redact.Redactor, text string) string {
 	if jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
 		text = string(r.JSON(jsontext.Value(text)))
 	} else {
-		text = r.Text(text)
+		text = element.ReplaceAllStringFunc(r.Text(text), func(found string) string {
+			if parts := element.FindStringSubmatch(found); redact.SecretName(parts[2]) {
+				return parts[1] + redact.Mask + "</"
+			}
+			return found
+		})
 	}
 	if strings.Contains(text, "hook") || strings.Contains(text, "/services/") || strings.Contains(text, "/bot") {
 		return secretPath.ReplaceAllString(text, "${1}${2}${3}"+redact.Mask)

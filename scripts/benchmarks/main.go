@@ -19,7 +19,7 @@ import (
 var groups = []struct {
 	name string
 	run  func()
-}{{"test", benchTest}, {"mock", benchMock}, {"check", benchCheck}, {"gate", benchGate}, {"generate", benchGenerate}, {"session", benchSession}}
+}{{"test", benchTest}, {"mock", benchMock}, {"check", benchCheck}, {"gate", benchGate}, {"generate", benchGenerate}, {"session", benchSession}, {"dashboard", benchDashboard}}
 
 var missed bool
 

@@ -1,0 +1,181 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/mcprove/mcprove/internal/check"
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/gate"
+	"github.com/mcprove/mcprove/internal/provider"
+	"github.com/mcprove/mcprove/internal/redact"
+	"github.com/mcprove/mcprove/internal/repair"
+	"github.com/mcprove/mcprove/internal/report"
+	"github.com/mcprove/mcprove/internal/run"
+	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/internal/target"
+	"github.com/mcprove/mcprove/internal/upstream"
+	"github.com/mcprove/mcprove/internal/wire"
+)
+
+// request is what a form asks to be run. Only picks cases, as --run does.
+type request struct {
+	Kind, Path, Target, Session, Only string
+	Writes                            bool
+}
+
+func readRequest(r *http.Request) request {
+	field := func(name string) string { return strings.TrimSpace(r.FormValue(name)) }
+	return request{Kind: field("kind"), Path: field("path"), Target: field("target"), Session: field("session"), Writes: field("writes") != ""}
+}
+
+var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// options reads a request's target and session, and masks the former in the request. It also returns their flags.
+func (s *Server) options(r *request) (options run.Options, flags []string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	typed := cmp.Or(s.typed[r.Target], r.Target)
+	words, err := shell.Fields(typed, os.Getenv)
+	if err != nil {
+		return options, nil, refusal("the server is not one command or URL: %v", err).Try("quote what has spaces or signs in it")
+	} else if strings.Contains(typed, redact.Mask) {
+		return options, nil, refusal("the server's secret was not kept").Try("type the server again")
+	} else if err := inside(r.Path, r.Session); err != nil {
+		return options, nil, err
+	}
+	options = run.Options{Redactor: s.redactor, StderrLines: 20, AllowWrites: r.Writes, KeepMessages: true}
+	options.Settings.Env = map[string]string{}
+	rest := words
+	for ; len(rest) > 0 && assignment.MatchString(rest[0]); rest = rest[1:] {
+		name, value, _ := strings.Cut(rest[0], "=")
+		options.Settings.Env[name] = value
+	}
+	if len(rest) > 0 && strings.Contains(rest[0], "://") {
+		options.Target = target.Target{URL: rest[0], Settings: options.Settings}
+	} else if len(rest) > 0 {
+		options.Target = target.Target{Command: rest[0], Args: rest[1:], Settings: options.Settings}
+	}
+	options.Settings.Teach(s.redactor)
+	options.Target.Teach(s.redactor)
+	r.Target, _ = s.redactor.Command(words...)
+	if s.typed[r.Target] = typed; r.Session != "" {
+		options.Session, err = upstream.Open(upstream.Config{File: r.Session, Redactor: s.redactor})
+	}
+	if flags = options.SessionWords(); r.Writes {
+		flags = append(flags, "--allow-writes")
+	}
+	if options.Target.IsZero() {
+		return options, append(flags, options.Settings.Words()...), err
+	}
+	return options, append(flags, options.Target.Words()...), err
+}
+
+func noServer() error { return refusal("no server is given").Try("type its command or its URL") }
+
+func (s *Server) startRun(r request) (string, error) {
+	options, flags, err := s.options(&r)
+	if err != nil {
+		return "", err
+	} else if r.Kind == "check" {
+		return s.startCheck(r, options, flags)
+	}
+	r.Kind, r.Path = "test", filepath.Clean(r.Path)
+	words := []string{"mcprove", "test", r.Path}
+	if r.Only != "" {
+		options.Select, err = regexp.Compile(r.Only)
+		words = append(words, "--run", r.Only)
+	}
+	files, problem := suite.Find([]string{r.Path})
+	err = cmp.Or(err, problem)
+	suites := make([]*suite.Suite, len(files))
+	for i := 0; err == nil && i < len(files); i++ {
+		suites[i], err = loadSuite(files[i], suite.Context{Settings: options.Settings, Overridden: !options.Target.IsZero()})
+	}
+	if err != nil {
+		return "", err
+	}
+	return s.start(r, r.Path, append(words, flags...), func(j *job) (*report.Page, error) {
+		options.Observer = j
+		result, err := run.Suites(j.ctx, suites, options)
+		if err != nil {
+			return nil, err
+		} else if bundle := result.Bundle("mcprove " + wire.Version()); bundle != nil {
+			j.bundle = document.Encode(bundle)
+		}
+		return result.Page(), nil
+	}), nil
+}
+
+func (s *Server) startCheck(r request, options run.Options, flags []string) (string, error) {
+	words, named := []string{"mcprove", "check"}, !options.Target.IsZero()
+	if named {
+		r.Path = ""
+	} else if r.Path == "" {
+		return "", noServer()
+	} else if _, err := checkConfig(r.Path); err != nil {
+		return "", err
+	} else {
+		words = append(words, "--config", r.Path)
+	}
+	return s.start(r, cmp.Or(r.Path, "Check of "+r.Target), append(words, flags...), func(j *job) (_ *report.Page, err error) {
+		fleet := gate.Options{Common: check.Options{Options: options, OnStep: func(text string) { j.setStep(s.redactor.Text(text)) }}, Jobs: 8}
+		var result *report.Gate
+		if named {
+			result, err = gate.Servers(j.ctx, []*gate.Entry{{Options: check.Options{Options: options}}}, fleet)
+		} else {
+			result, err = gate.Config(j.ctx, r.Path, fleet)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return result.Page(), nil
+	}), nil
+}
+
+func (s *Server) again(r *http.Request) (string, error) {
+	old, err := s.history.run(r.PathValue("id"))
+	if err != nil {
+		return "", err
+	} else if old.Only = ""; r.FormValue("failed") == "" {
+		return s.startRun(old.request)
+	}
+	rows, err := s.history.rows(old.ID, "failed", "", 0, -1)
+	if err != nil {
+		return "", err
+	}
+	var ids []string
+	for _, row := range rows {
+		ids = append(ids, regexp.QuoteMeta(row.ID))
+	}
+	old.Only = "^(" + strings.Join(ids, "|") + ")$"
+	return s.startRun(old.request)
+}
+
+func (s *Server) startRepair(r *http.Request) (string, error) {
+	name := r.FormValue("provider")
+	stored, err := s.history.query("SELECT title, bundle FROM runs WHERE id = ? AND length(bundle) > 0", r.PathValue("id"))
+	if err != nil || stored == nil || !slices.Contains(provider.Names, name) {
+		return "", cmp.Or(err, error(refusal("there is nothing to diagnose, or no such provider").Try("start from a run with a failed case")))
+	}
+	words := []string{"mcprove", "repair", "bundle.json", "--provider", name}
+	return s.start(request{Kind: "repair"}, "Diagnosis of "+stored[0][0], words, func(j *job) (*report.Page, error) {
+		confirm := func(text string) bool {
+			choice, _ := j.ask(question{Title: "This is all that goes to " + name + ".", Text: text, Choices: []string{"Send it", "Do not send it"}})
+			j.setStep("asking " + name)
+			return choice == "Send it"
+		}
+		diagnosis, err := repair.Diagnose(j.ctx, document.Of([]byte(stored[0][1])), repair.Options{Provider: provider.Provider{Name: name, Redactor: s.redactor, Confirm: confirm}, MaxCases: repair.DefaultCases})
+		if err != nil {
+			return nil, err
+		}
+		return diagnosis.Page(), nil
+	}), nil
+}

@@ -1,0 +1,122 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+
+	"github.com/mcprove/mcprove/internal/check"
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/redact"
+	"github.com/mcprove/mcprove/internal/run"
+	"github.com/mcprove/mcprove/internal/schema"
+	"github.com/mcprove/mcprove/internal/suite"
+)
+
+// item is a tool, a resource or a prompt, with the form that asks for its input.
+type item struct {
+	Kind, Name, Description string
+	Tokens                  int
+	MayWrite                bool
+	Fields                  []field
+
+	definition, schema document.Node
+	last               *attempt
+}
+
+// field is a top-level member of an input. One that is neither text nor a choice is typed as JSON.
+type field struct {
+	Name, About, Sample, Value string
+	Required, IsText           bool
+	Choices                    []string
+}
+
+func itemsOf(offer run.Offer, r *redact.Redactor) (items []*item) {
+	add := func(kind string, definition, input document.Node) *item {
+		name := cmp.Or(definition.Get("uri"), definition.Get("name")).Text()
+		items = append(items, &item{
+			Kind: kind, Name: r.Excerpt(name), Description: r.Text(definition.Get("description").Text()), Tokens: check.ToolTokens(definition), definition: definition, schema: input,
+		})
+		return items[len(items)-1]
+	}
+	for _, tool := range offer.Tools {
+		add("tool", tool.Definition, tool.Definition.Get("inputSchema")).MayWrite = !tool.ReadOnly()
+	}
+	for _, resource := range offer.Resources {
+		add("resource", resource, document.Node{})
+	}
+	for _, prompt := range offer.Prompts {
+		properties, required := document.Obj(), []string{}
+		for _, argument := range prompt.Get("arguments").Items() {
+			name := argument.Get("name").Text()
+			if properties.Set(name, document.Obj().Text("type", "string").Set("description", argument.Get("description").Raw()).Bytes()); argument.Get("required").True() {
+				required = append(required, name)
+			}
+		}
+		add("prompt", prompt, document.Obj().Set("properties", properties.Bytes()).Set("required", document.Encode(required)).Node())
+	}
+	return items
+}
+
+func plain(n document.Node) string {
+	if n.Kind() == document.String {
+		return n.Text()
+	}
+	return n.String()
+}
+
+func (it *item) requires(name string) bool {
+	return slices.ContainsFunc(it.schema.Get("required").List(), func(n document.Node) bool { return n.Is(name) })
+}
+
+func (it *item) fields(r *redact.Redactor) (fields []field) {
+	var sample, last document.Node
+	if compiled, err := schema.Compile(cmp.Or(it.schema, document.From(true))); err == nil {
+		sample = compiled.Sample(schema.Wish{Optional: true})
+	}
+	if it.last != nil {
+		last = document.Of(r.JSON(it.last.operation.Get("input").Raw()))
+	}
+	for key, property := range it.schema.Get("properties").Members() {
+		name := key.Text()
+		f := field{Name: name, About: r.Excerpt(property.Get("description").Text()), Required: it.requires(name), IsText: property.Get("type").Is("string"), Value: last.Get(name).String()}
+		for _, choice := range property.Get("enum").Items() {
+			f.Choices = append(f.Choices, r.Text(plain(choice)))
+		}
+		if property.Get("type").Is("boolean") {
+			f.Choices = []string{"false", "true"}
+		}
+		if f.Sample = r.Excerpt(sample.Get(name).String()); f.IsText || f.Choices != nil {
+			f.Sample, f.Value = r.Excerpt(plain(sample.Get(name))), plain(last.Get(name))
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+// operation returns the request that a filled-in form means. An empty field is left out, unless it is a required text.
+func (it *item) operation(form url.Values) (document.Node, error) {
+	input := document.Obj()
+	for key, property := range it.schema.Get("properties").Members() {
+		name, isText := key.Text(), property.Get("type").Is("string")
+		text, choices := form.Get("field."+name), property.Get("enum").List()
+		switch at := slices.IndexFunc(choices, func(choice document.Node) bool { return plain(choice) == text }); {
+		case text == "" && (!isText || !it.requires(name)):
+		case at >= 0:
+			input.Set(name, choices[at].Compact())
+		case isText:
+			input.Text(name, text)
+		case document.Of([]byte(text)).Exists():
+			input.Set(name, document.Of([]byte(text)).Compact())
+		default:
+			return document.Node{}, refusal("%s is not JSON", name).Try("put a text in double quotes")
+		}
+	}
+	switch name := it.definition.Get("name").Text(); it.Kind {
+	case "tool":
+		return suite.Call(name, input.Node()), nil
+	case "prompt":
+		return document.Obj().Text("type", "getPrompt").Text("prompt", name).Set("input", input.Bytes()).Node(), nil
+	}
+	return document.Obj().Text("type", suite.ReadResource).Set("uri", it.definition.Get("uri").Raw()).Node(), nil
+}
