@@ -12,6 +12,11 @@ linters:
         - fmt.Fprintln
         - (io.ReadCloser).Close
         - (*os.File).Close
+        - (*os.Root).Close
+        - (net.Conn).Close
+        - (*database/sql.DB).Close
+        - (*database/sql.Rows).Close
+        - (*github.com/mdlayher/netlink.Conn).Close
         - os.Remove
         - os.RemoveAll
         # These change a finding and return it for chaining. A finding is also an error.
@@ -22,6 +27,14 @@ linters:
         - (*github.com/mcprove/mcprove/internal/finding.Finding).Try
         - (*github.com/mcprove/mcprove/internal/finding.Finding).With
         - (*github.com/mcprove/mcprove/internal/redact.Redactor).Finding
+        # These record a finding, and return it for chaining.
+        - (*github.com/mcprove/mcprove/internal/check.checker).report
+        - (*github.com/mcprove/mcprove/internal/check.checker).about
+        - (*github.com/mcprove/mcprove/internal/check.checker).at
+        - (*github.com/mcprove/mcprove/internal/check.checker).broke
+        - (*github.com/mcprove/mcprove/internal/check.era).broke
+    gocritic:
+      disabled-checks: [ifElseChain] # a switch cannot declare a variable for each branch
     misspell:
       ignore-rules: [misspelt]
   exclusions:

@@ -52,9 +52,9 @@ type Description struct {
 	Models   []Model         `json:"models"`
 	Agents   []Named         `json:"agents"`
 	Commands []Named         `json:"commands"`
-	Account  json.RawMessage `json:"account,omitempty"`
+	Account  json.RawMessage `json:"account,omitzero"`
 	// Settings is nil if the CLI is too old to tell them.
-	Settings json.RawMessage `json:"settings,omitempty"`
+	Settings json.RawMessage `json:"settings,omitzero"`
 }
 
 // Model is a model that can be chosen, by its Value.

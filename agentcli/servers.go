@@ -129,8 +129,8 @@ func (c *Claude) configured() map[Scope]map[string]document.Node {
 	user := read(cmp.Or(c.getenv("CLAUDE_CONFIG_DIR"), c.home()), ".claude.json")
 	all := map[Scope]map[string]document.Node{User: user.Get("mcpServers").Map(), Project: {}, Local: {}}
 	dir, _ := filepath.Abs(c.Dir)
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
 	for parent := ""; dir != parent; dir, parent = filepath.Dir(dir), dir {
 		for scope, servers := range map[Scope]document.Node{Project: read(dir, ".mcp.json"), Local: user.At("projects", filepath.ToSlash(dir))} {

@@ -91,9 +91,10 @@ func compareLock(e *era) {
 
 func (e *era) compareItem(noun, name string, old, item document.Node) {
 	var breaks []string
-	if noun == "tool" {
+	switch noun {
+	case "tool":
 		breaks = toolBreaks(wire.NewTool(old), wire.NewTool(item))
-	} else if noun == "prompt" {
+	case "prompt":
 		breaks = promptBreaks(old, item)
 	}
 	for _, how := range breaks {

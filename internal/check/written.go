@@ -205,7 +205,7 @@ func (e *era) judgeSample(sample *Sample, c *report.Case, r *reply) *call {
 		}
 	}
 	expected := sample.Status == "fail" || sample.Status == "warn" || slices.Contains(sample.Names, "errorCode") && sample.Status == ""
-	made.broken = (refusal || made.tolerated || r.Code() == wire.InternalError) && !(expected && held)
+	made.broken = (refusal || made.tolerated || r.Code() == wire.InternalError) && (!expected || !held)
 	switch {
 	case held && sample.Status == "warn":
 	case held && !expected && (refusal || made.tolerated):

@@ -121,7 +121,9 @@ The exit status is 1 if the result is an error or breaks the protocol or the too
 				_ = render.CallJSON(a.out.Out, call)
 			} else {
 				a.out.CallResult(call)
-				a.err.CallVerdict(call)
+				if a.err.CallVerdict(call); call.Upstream != nil {
+					a.err.Notice("%s", call.Upstream)
+				}
 			}
 			return verdict(call.Status == report.Passed)
 		},

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/provider"
 	"github.com/mcprove/mcprove/internal/report"
 )
 
@@ -50,6 +52,8 @@ func (s *Server) start(r request, title string, words []string, work func(*job) 
 		page, err := work(j)
 		if page == nil && j.ctx.Err() != nil {
 			page = &report.Page{Status: report.Aborted}
+		} else if errors.Is(err, provider.ErrDeclined) {
+			page = &report.Page{Status: report.Cancelled, Facts: [][2]string{{"note", "nothing was sent"}}}
 		} else if err != nil {
 			page = &report.Page{Status: report.Failed, Problems: report.Problems(s.redactor.Finding(finding.From(err)))}
 		}

@@ -78,7 +78,7 @@ func gatesIn(workflow document.Node, root, config string) (all []candidate) {
 				if waitsInVain(jobs, job, events, 0) {
 					c.flaws = append(c.flaws, "the job needs one that never runs")
 				}
-				c.uploaded = slices.ContainsFunc(steps[i+1:], func(later document.Node) bool {
+				c.uploaded = c.uploaded || slices.ContainsFunc(steps[i+1:], func(later document.Node) bool {
 					return strings.HasPrefix(later.Get("uses").Text(), "actions/upload-artifact") && afterFailure.MatchString(later.Get("if").Text())
 				})
 				all = append(all, c)
@@ -133,7 +133,7 @@ func actionGate(step document.Node, root, config string) []candidate {
 		return nil
 	}
 	with := step.Get("with")
-	args := strings.Fields(with.Get("args").Text())
+	args := strings.Fields(expression.ReplaceAllString(with.Get("args").Text(), "EXPRESSION"))
 	if named := with.Get("config").Text(); named != "" {
 		args = append(args, "--config", named)
 	}
@@ -141,6 +141,6 @@ func actionGate(step document.Node, root, config string) []candidate {
 		args = append([]string{"--fail-on-warn"}, args...)
 	}
 	c := judgeArguments(append([]string{"--github-summary", "--receipt-file", "receipt"}, args...), true, filepath.Join(root, with.Get("working-directory").Text()), config)
-	c.source = step.Get("uses").Source()
+	c.source, c.uploaded = step.Get("uses").Source(), true
 	return []candidate{c}
 }

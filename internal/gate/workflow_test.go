@@ -66,23 +66,24 @@ func TestScriptsThatAreNot(t *testing.T) {
 
 func TestWorkflows(t *testing.T) {
 	for workflow, want := range map[string]bool{
-		`{on: [pull_request], jobs: {a: {steps: [{run: GATE | tee log, shell: bash, continue-on-error: false}]}}}`:                     true,
-		`{on: {push: {branches: [main]}}, jobs: {a: {if: "github.event_name == 'push'", steps: [{run: GATE, if: always()}]}}}`:         true,
-		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json}}]}}}`:                      true,
-		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json, fail-on-warn: false}}]}}}`: false,
-		`{on: push, jobs: {a: {steps: [{run: GATE, shell: python}]}}}`:                                                                 false,
-		`{on: {pull_request: {types: [closed]}, push: {paths-ignore: ["**"]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                     false,
-		`{on: workflow_dispatch, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                   false,
-		`{on: {push: {tags: [v*]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                false,
-		`{on: push, jobs: {a: {steps: [{run: GATE, continue-on-error: true}]}}}`:                                                       false,
-		`{on: push, jobs: {a: {continue-on-error: "${{ matrix.x }}", steps: [{run: GATE}]}}}`:                                          false,
-		`{on: push, jobs: {a: {steps: [{run: GATE, if: false}]}}}`:                                                                     false,
-		`{on: push, jobs: {a: {if: "${{ false }}", steps: [{run: GATE}]}}}`:                                                            false,
-		`{on: [push, schedule], jobs: {a: {if: "github.event_name == 'schedule'", steps: [{run: GATE}]}}}`:                             false,
-		`{on: push, jobs: {a: {if: false, steps: []}, b: {needs: a, steps: [{run: GATE}]}}}`:                                           false,
-		`{on: push, defaults: {run: {working-directory: sub}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                     false,
-		`{on: push, jobs: {a: {steps: [{run: "GATE\necho ok", shell: "bash {0}"}]}}}`:                                                  false,
-		`{on: push, jobs: {a: {steps: [{name: GATE, run: ls}]}}}`:                                                                      false,
+		`{on: [pull_request], jobs: {a: {steps: [{run: GATE | tee log, shell: bash, continue-on-error: false}]}}}`:                                      true,
+		`{on: {push: {branches: [main]}}, jobs: {a: {if: "github.event_name == 'push'", steps: [{run: GATE, if: always()}]}}}`:                          true,
+		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json}}]}}}`:                                       true,
+		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json, fail-on-warn: false}}]}}}`:                  false,
+		`{on: push, jobs: {a: {steps: [{run: GATE, shell: python}]}}}`:                                                                                  false,
+		`{on: {pull_request: {types: [closed]}, push: {paths-ignore: ["**"]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                      false,
+		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json, args: "--shard ${{ matrix.part }}/4"}}]}}}`: true,
+		`{on: workflow_dispatch, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                                    false,
+		`{on: {push: {tags: [v*]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                                 false,
+		`{on: push, jobs: {a: {steps: [{run: GATE, continue-on-error: true}]}}}`:                                                                        false,
+		`{on: push, jobs: {a: {continue-on-error: "${{ matrix.x }}", steps: [{run: GATE}]}}}`:                                                           false,
+		`{on: push, jobs: {a: {steps: [{run: GATE, if: false}]}}}`:                                                                                      false,
+		`{on: push, jobs: {a: {if: "${{ false }}", steps: [{run: GATE}]}}}`:                                                                             false,
+		`{on: [push, schedule], jobs: {a: {if: "github.event_name == 'schedule'", steps: [{run: GATE}]}}}`:                                              false,
+		`{on: push, jobs: {a: {if: false, steps: []}, b: {needs: a, steps: [{run: GATE}]}}}`:                                                            false,
+		`{on: push, defaults: {run: {working-directory: sub}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                                      false,
+		`{on: push, jobs: {a: {steps: [{run: "GATE\necho ok", shell: "bash {0}"}]}}}`:                                                                   false,
+		`{on: push, jobs: {a: {steps: [{name: GATE, run: ls}]}}}`:                                                                                       false,
 	} {
 		if flaws, isGate := flawsOf(t, workflow); isGate != want {
 			t.Errorf("%s: %v, %s", workflow, isGate, flaws)
@@ -96,6 +97,9 @@ func TestThePublishedSchemasAgreeWithTheLoaders(t *testing.T) {
 	for name, n := range testkit.ScriptFiles(t) {
 		path := t.TempDir() + "/file.json"
 		err, published := configFormat.Save(path, n), config
+		if err != nil {
+			t.Fatal(err)
+		}
 		switch {
 		case n.Get("servers").Kind() == document.Array && !n.Get("overallStatus").Exists():
 			var entries []*Entry

@@ -125,6 +125,9 @@ func RunSummary(out io.Writer, r *report.Run) {
 	}
 	for _, s := range r.Suites {
 		counts := s.Summary()
+		if s.Upstream != nil {
+			fmt.Fprintf(out, "%s\n\n", markdown(s.File+": "+s.Upstream.String()))
+		}
 		suites = append(suites, []string{upper(s.Status), s.File, fmt.Sprintf("%d of %d", counts.Passed, counts.Total), fmt.Sprint(counts.Skipped), finding.List(s.Coverage.Unexercised)})
 		for _, c := range slices.Concat(s.Setup, s.Cases, s.Teardown) {
 			note(s.ID, c.ID, c.Findings...)

@@ -199,5 +199,6 @@ func CallJSON(out io.Writer, c *report.Call) error {
 		Server   report.Server      `json:"server"`
 		Duration float64            `json:"durationMs"`
 		Findings []*finding.Finding `json:"findings"`
-	}{c.Tool, c.Status, c.Result, c.Error, c.Server, report.Milliseconds(c.Duration), c.Findings})
+		Upstream *report.Upstream   `json:"upstream,omitzero"`
+	}{c.Tool, c.Status, c.Result, c.Error, c.Server, report.Milliseconds(c.Duration), c.Findings, c.Upstream})
 }

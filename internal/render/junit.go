@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/finding"
@@ -115,6 +116,9 @@ func JUnit(out io.Writer, r *report.Run) error {
 		}
 		if findingsSuite(&suite, plain(s.ID), append([]*finding.Finding{s.Error}, s.Findings...)...); s.StopReason != "" {
 			suite.Output = plain("stopped by " + s.StopReason + " " + s.StoppedAt)
+		}
+		if s.Upstream != nil {
+			suite.Output = strings.TrimSpace(suite.Output + "\n" + plain(s.Upstream.String()))
 		}
 		if suites = append(suites, suite); len(r.Suites) == 1 {
 			name = s.Name

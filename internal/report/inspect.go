@@ -28,4 +28,5 @@ type Call struct {
 	Duration      time.Duration
 	Findings      []*finding.Finding
 	Stderr        []string
+	Upstream      *Upstream
 }

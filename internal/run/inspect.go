@@ -48,7 +48,7 @@ func Call(ctx context.Context, tool string, input, answers document.Node, option
 	}
 	c, o := p.result.Cases[0], p.replies[p.cases[0]]
 	call := &report.Call{
-		Server: *p.result.Server, Tool: tool, Status: c.Status, Duration: c.Duration, Findings: append(c.Findings, p.result.Findings...),
+		Server: *p.result.Server, Tool: tool, Upstream: p.result.Upstream, Status: c.Status, Duration: c.Duration, Findings: append(c.Findings, p.result.Findings...),
 		Result: document.Of(p.Redactor.JSON(o.result.Raw())), Error: document.Of(p.Redactor.JSON(o.failure.Raw())),
 	}
 	for _, f := range call.Findings {

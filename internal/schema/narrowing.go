@@ -118,11 +118,12 @@ func (c comparison) within(from, to all, kind, path string) (found []string) {
 			found = append(found, c.say(path, "now has %s %s", "no longer keeps to %s %s", keyword, finding.Clip(limit.String(), 80)))
 		}
 	}
-	if kind == "array" {
+	switch kind {
+	case "array":
 		for i := 0; i == 0 || !slices.Equal(from.item(i), from.item(i-1)) || !slices.Equal(to.item(i), to.item(i-1)); i++ {
 			found = append(found, c.compare(from.item(i), to.item(i), document.ItemPath(path, i))...)
 		}
-	} else if kind == "object" {
+	case "object":
 		found = append(found, c.members(from, to, path)...)
 	}
 	return found

@@ -87,7 +87,7 @@ func apiServer() {
 		}
 		return nil, nil
 	}}}
-	os.Setenv("NOW", fmt.Sprint(time.Now().UnixNano()))
+	_ = os.Setenv("NOW", fmt.Sprint(time.Now().UnixNano()))
 	expand := func(text string) string {
 		parts := strings.Split(text, "%")
 		for i := 1; i < len(parts); i += 2 {
@@ -135,7 +135,7 @@ func apiServer() {
 		}
 		return strings.Trim(strconv.QuoteToASCII(string(text)), `"`), err
 	}
-	addTool(server, "fetch", &mcp.ToolAnnotations{ReadOnlyHint: true}, func(in call) (*mcp.CallToolResult, any, error) {
+	mcp.AddTool(server, &mcp.Tool{Name: "fetch", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}, func(_ context.Context, _ *mcp.CallToolRequest, in call) (*mcp.CallToolResult, any, error) {
 		text, err := fetch(in)
 		if in.Swallow {
 			err = nil

@@ -85,7 +85,7 @@ func (s *faulty) handle(m wire.Message) [][]byte {
 	failure := func(code int, text string) [][]byte { return [][]byte{wire.Failure(id, code, text, nil)} }
 	switch {
 	case method == "notifications/cancelled" && s.is("CANCEL_CRASH"):
-		os.Exit(1)
+		os.Exit(1) //nolint:gocritic // it is to crash
 	case method == "notifications/cancelled" && s.is("CANCEL_CRASH/twice"):
 		return [][]byte{wire.Failure(s.lastCall, -32800, "Cancelled", nil)}
 	case id == nil && s.is("ANSWERS_NOTIFICATION"):

@@ -37,24 +37,24 @@ func notesServer() {
 			return next(ctx, method, request)
 		}
 	})
-	find := func(id string) (*mcp.CallToolResult, note, error) {
+	find := func(id string) (note, error) {
 		if found, ok := notes[id]; ok {
-			return nil, found, nil
+			return found, nil
 		}
-		return nil, note{}, errors.New("no such note; known ids: precious")
+		return note{}, errors.New("no such note; known ids: precious")
 	}
-	addTool(server, "delete_note", nil, func(in byID) (*mcp.CallToolResult, note, error) {
+	addTool(server, "delete_note", nil, func(in byID) (note, error) {
 		defer delete(notes, in.ID)
 		return find(in.ID)
 	})
-	addTool(server, "get_note", readOnly, func(in byID) (*mcp.CallToolResult, note, error) { return find(in.ID) })
-	addTool(server, "list_notes", readOnly, func(struct{}) (*mcp.CallToolResult, map[string][]note, error) {
-		return nil, map[string][]note{"notes": {notes["precious"]}}, nil
+	addTool(server, "get_note", readOnly, func(in byID) (note, error) { return find(in.ID) })
+	addTool(server, "list_notes", readOnly, func(struct{}) (map[string][]note, error) {
+		return map[string][]note{"notes": {notes["precious"]}}, nil
 	})
 	addTool(server, "create_note", nil, func(in struct {
 		Title string `json:"title"`
 		Tag   string `json:"tag,omitempty"`
-	}) (*mcp.CallToolResult, note, error) {
+	}) (note, error) {
 		id := rand.Text()[:8]
 		notes[id] = note{id, in.Title}
 		return find(id)
@@ -62,24 +62,25 @@ func notesServer() {
 	addTool(server, "measure", readOnly, func(in struct {
 		Text  string  `json:"text"`
 		Width float64 `json:"width,omitempty"`
-	}) (*mcp.CallToolResult, any, error) {
+	}) (map[string]string, error) {
 		switch {
 		case *buggy && strings.Contains(in.Text, "😀"):
 			panic("no width for an emoji")
 		case *buggy && in.Width < 0:
-			return nil, nil, errors.New("TypeError: width is not a function")
+			return nil, errors.New("TypeError: width is not a function")
 		case *buggy && in.Text == "":
-			return nil, nil, errors.New("no text for " + os.Getenv("NOTES_TOKEN"))
+			return nil, errors.New("no text for " + os.Getenv("NOTES_TOKEN"))
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "short"}}}, nil, nil
+		return map[string]string{"size": "short"}, nil
 	})
 	if err := server.Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		log.Print(err)
 	}
 }
 
-func addTool[In, Out any](server *mcp.Server, name string, annotations *mcp.ToolAnnotations, handle func(In) (*mcp.CallToolResult, Out, error)) {
+func addTool[In, Out any](server *mcp.Server, name string, annotations *mcp.ToolAnnotations, handle func(In) (Out, error)) {
 	mcp.AddTool(server, &mcp.Tool{Name: name, Annotations: annotations}, func(_ context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
-		return handle(in)
+		out, err := handle(in)
+		return nil, out, err
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -23,11 +24,17 @@ import (
 
 // Programs returns the programs that scripts can run, beside the given mcprove.
 func Programs(mcprove func() int) map[string]func() {
-	return map[string]func(){"mcprove": func() { os.Exit(mcprove()) }, "rawserver": rawServer, "sdkserver": sdkServer, "faultserver": faultServer, "notesserver": notesServer, "api": api, "apiserver": apiServer, "claude": standIn}
+	return map[string]func(){
+		"mcprove": func() { os.Exit(mcprove()) }, "rawserver": rawServer, "sdkserver": sdkServer, "faultserver": faultServer,
+		"notesserver": notesServer, "api": api, "apiserver": apiServer, "claude": standIn,
+	}
 }
 
 // Params returns the settings for the scripts in a folder.
 func Params(dir string) testscript.Params {
+	if signal.Ignored(os.Interrupt) { // the scripts' programs would inherit that, and could not be stopped
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
 	return testscript.Params{
 		Dir: dir, RequireUniqueNames: true, UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {

@@ -65,11 +65,11 @@ func init() {
 }
 
 // send hands a socket to the parent.
-func send(channel int, kind byte, socket int, err error) error {
+func send(kind byte, socket int, err error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(unix.Sendmsg(channel, []byte{kind}, unix.UnixRights(socket), nil, 0), unix.Close(socket))
+	return errors.Join(unix.Sendmsg(parent, []byte{kind}, unix.UnixRights(socket), nil, 0), unix.Close(socket))
 }
 
 // receive returns the next message, which is empty at the end, and its socket if it has one.

@@ -34,18 +34,18 @@ func enterNamespace(o order) error {
 	}
 	for _, port := range o.Ports {
 		socket, _, err := bound(unix.SOCK_STREAM, port)
-		_ = send(parent, sentListener, socket, err) // a port may be named twice
+		_ = send(sentListener, socket, err) // a port may be named twice
 	}
 	socket, port, err := bound(unix.SOCK_STREAM, 0)
-	if err = errors.Join(send(parent, sentListener, socket, err), redirect(port)); err != nil {
+	if err = errors.Join(send(sentListener, socket, err), redirect(port)); err != nil {
 		return fmt.Errorf("it needs nftables NAT: %w", err)
 	}
 	socket, _, err = bound(unix.SOCK_DGRAM, 53)
-	if err = send(parent, sentResolver, socket, err); err != nil {
+	if err = send(sentResolver, socket, err); err != nil {
 		return err
 	}
 	socket, err = watchResets()
-	if err = errors.Join(send(parent, sentWatcher, socket, err), unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)); err != nil || !o.Bridge {
+	if err = errors.Join(send(sentWatcher, socket, err), unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)); err != nil || !o.Bridge {
 		return err
 	}
 	ours, theirs, err := socketPair()
@@ -54,7 +54,7 @@ func enterNamespace(o order) error {
 	}
 	maker := exec.Command(self)
 	maker.Env, maker.ExtraFiles = []string{orderVariable + `={"Level":"` + bridge + `"}`}, []*os.File{ours}
-	return send(parent, sentOther, int(theirs.Fd()), maker.Start())
+	return send(sentOther, int(theirs.Fd()), maker.Start())
 }
 
 // serveBridge stays in the namespace, and makes a socket there each time that the parent asks.
@@ -66,7 +66,7 @@ func serveBridge(order) error {
 			os.Exit(0)
 		}
 		socket, err := unix.Socket(int(family[0]), unix.SOCK_STREAM, 0)
-		if send(parent, sentOther, socket, err) != nil {
+		if send(sentOther, socket, err) != nil {
 			_, _ = unix.Write(parent, []byte{sentFailure})
 		}
 	}

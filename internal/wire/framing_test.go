@@ -3,10 +3,14 @@ package wire
 import (
 	"bufio"
 	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/mcprove/mcprove/internal/document"
 )
 
 func TestReadLineAtTheLimit(t *testing.T) {
@@ -44,6 +48,31 @@ func FuzzHeadersRoundTrip(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if back, ok := DecodeHeader(EncodeHeader(text)); !ok || back != text {
 			t.Fatalf("%q came back as %q", text, back)
+		}
+	})
+}
+
+func FuzzNoMessageHangsTheClient(f *testing.F) {
+	f.Add(`{"jsonrpc":"2.0","id":3,"result":{"tools":[{"name":1}],"nextCursor":null}}`)
+	f.Add("junk\n[{\"id\":3,\"error\":7},{\"method\":\"ping\",\"id\":{}}]\n{\"method\":\"notifications/progress\",\"params\":[]}")
+	f.Fuzz(func(t *testing.T, text string) {
+		dialer := NewDialer(Options{Revision: R4})
+		defer dialer.Close()
+		client, err := dialer.Connect(t.Context(), Endpoint{Serve: func(in io.Reader, out io.Writer) {
+			lines := bufio.NewReader(in)
+			opening, _ := lines.ReadBytes('\n')
+			fmt.Fprintf(out, "%s\n", Success(document.Of(opening).Get("id").Raw(), []byte(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}`)))
+			SkipLine(lines)
+			SkipLine(lines)
+			go func() { _, _ = io.Copy(io.Discard, lines) }()
+			fmt.Fprintln(out, text)
+		}}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer client.Close()
+		if catalog, err := client.Catalog(t.Context()); catalog == nil && err == nil {
+			t.Error("neither a catalog nor an error")
 		}
 	})
 }

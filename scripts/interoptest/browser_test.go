@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 )
 
@@ -40,7 +41,7 @@ func TestDashboard(t *testing.T) {
 
 	limited, stop := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer stop()
-	browser, closeBrowser := chromedp.NewExecAllocator(limited, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1100, 860),
+	browser, closeBrowser := chromedp.NewExecAllocator(limited, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1100, 1020),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))...)
 	defer closeBrowser()
 	ctx, _ := chromedp.NewContext(browser)
@@ -111,7 +112,10 @@ func TestDashboard(t *testing.T) {
 	do(chromedp.Click(`(//input[@name="run"])[last()]`), chromedp.Click(`(//input[@name="run"])[last()-1]`))
 	press("Compare two runs", "absent", "")
 	press("Home", "weather.suite.yaml", "")
-	do(chromedp.EmulateViewport(390, 800), chromedp.Click(`//button[.="Run"]`))
+	if _, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}}); err != nil {
+		t.Fatal(err)
+	}
+	do(chromedp.EmulateViewport(390, 1300), chromedp.Click(`//button[.="Run"]`))
 	see("Expected", "narrow")
 	if wide, err := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.documentElement.scrollWidth > innerWidth`)); wide || err != nil {
 		t.Errorf("the page is wider than a narrow window: %v", err)

@@ -19,7 +19,7 @@ def getaddrinfo(host, port, family=0, type=0, proto=0, flags=0) -> list:
     except ValueError:
         if name != "localhost":
             host, family = addresses.setdefault(name, str(ipaddress.ip_address("11.0.0.1") + len(addresses))), socket.AF_INET
-    return real_getaddrinfo(host, port, family, type, proto, flags)
+    return real_getaddrinfo(host, port, family, type, proto, flags & ~socket.AI_ADDRCONFIG)
 
 
 def connect(self: socket.socket, address) -> None:
