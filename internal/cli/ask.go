@@ -92,7 +92,7 @@ func (a *asker) Input(c report.Reasoned, old document.Node) document.Node {
 	}
 }
 
-func (a *asker) Weigh(p generate.Proposal) (accept bool, wish string) {
+func (a *asker) weigh(p generate.Proposal) (accept bool, wish string) {
 	a.err.Proposal(p)
 	choices := []string{"reject", "change", "accept"}
 	if p.Problem != "" {

@@ -63,7 +63,7 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 			} else if asker == nil && !yes && !o.NoDryRun {
 				return finding.New("GENERATE_INTERACTIVE_REQUIRED", "there is no terminal to review the dry run on").Try("pass --yes to take the defaults, or --baseline-only to call no tool")
 			} else if !yes && !o.NoDryRun {
-				asker.noRepair, o.Consent, o.Reviewer = noRepair, asker.consent, asker
+				asker.noRepair, o.Consent, o.Reviewer, o.Weigh = noRepair, asker.consent, asker, asker.weigh
 			}
 			if o.Provider.Name != "" && o.NoDryRun || o.Provider.Name == "" && o.Provider.Model != "" {
 				return usage("--model needs --provider, and that needs a dry run")

@@ -11,6 +11,7 @@ import (
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/internal/wire"
 )
 
 // item is a tool, a resource or a prompt, with the form that asks for its input.
@@ -46,14 +47,7 @@ func itemsOf(offer run.Offer, r *redact.Redactor) (items []*item) {
 		add("resource", resource, document.Node{})
 	}
 	for _, prompt := range offer.Prompts {
-		properties, required := document.Obj(), []string{}
-		for _, argument := range prompt.Get("arguments").Items() {
-			name := argument.Get("name").Text()
-			if properties.Set(name, document.Obj().Text("type", "string").Set("description", argument.Get("description").Raw()).Bytes()); argument.Get("required").True() {
-				required = append(required, name)
-			}
-		}
-		add("prompt", prompt, document.Obj().Set("properties", properties.Bytes()).Set("required", document.Encode(required)).Node())
+		add("prompt", prompt, wire.ArgumentSchema(prompt.Get("arguments").List()))
 	}
 	return items
 }

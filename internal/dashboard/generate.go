@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/document"
@@ -74,10 +73,4 @@ func (r reviewer) Input(c report.Reasoned, old document.Node) document.Node {
 		}
 		q.Text, q.Input = "That is no JSON object.", text+" "
 	}
-}
-
-func (r reviewer) Weigh(p generate.Proposal) (bool, string) {
-	choices := slices.DeleteFunc([]string{"Reject", "Accept"}, func(choice string) bool { return choice == "Accept" && p.Problem != "" })
-	choice, _ := r.ask(question{Title: p.Title, Text: string(document.Indented(p.Cases.Raw())) + p.Problem, Choices: choices})
-	return choice == "Accept", ""
 }

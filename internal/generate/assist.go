@@ -41,8 +41,8 @@ func (g *generator) assist(ctx context.Context) error {
 		p := Proposal{Title: g.Redactor.Excerpt(queue[0].Get("title").Text()), Cases: document.Of([]byte(queue[0].Get("casesJson").Text()))}
 		p.Problem = g.Redactor.Excerpt(g.examine(ctx, p.Cases))
 		accepted, wish := true, ""
-		if g.Reviewer != nil {
-			accepted, wish = g.Reviewer.Weigh(p)
+		if g.Weigh != nil {
+			accepted, wish = g.Weigh(p)
 		}
 		switch {
 		case wish != "":

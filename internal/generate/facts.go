@@ -98,8 +98,11 @@ var (
 
 // learn takes the values of a reply or of an input. A template gives each fact its giver, subject and ownership.
 func (all *facts) learn(n document.Node, template fact, folder string) {
-	const most = 200
+	const most, mostFound = 200, 5000 // from one reply, and in all, since each field is held against each fact
 	before := len(all.all)
+	if before >= mostFound && !template.own {
+		return
+	}
 	add := func(value document.Node, at place) {
 		if len(all.all)-before < most && all.usable(at.name, value) {
 			f := template

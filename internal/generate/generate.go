@@ -26,6 +26,8 @@ type Options struct {
 	Reviewer Reviewer
 	// Provider, if it has a name, is asked for more cases.
 	Provider provider.Provider
+	// Weigh accepts or rejects one of its proposals, or says in words how that is to be revised.
+	Weigh func(Proposal) (accept bool, wish string)
 	// BeforeSaving, if set, is shown the outcome, and can refuse it. Force replaces a file that exists by then.
 	BeforeSaving func(*report.Generated) error
 	Force        bool

@@ -175,24 +175,19 @@ func (g *generator) planOthers(tools []*wire.Tool) {
 	for _, template := range byText("uriTemplate", g.offer.Templates) {
 		text := template.Get("uriTemplate").Text()
 		if id := "template-" + suite.Slug("uri", cmp.Or(template.Get("name").Text(), text)); !g.ids[id] {
-			var variables []string
+			var variables []document.Node
 			for _, match := range templateVariable.FindAllStringSubmatch(text, -1) {
-				variables = append(variables, match[2])
+				variables = append(variables, document.Obj().Text("name", match[2]).Set("required", []byte("true")).Node())
 			}
 			e := add(id, text+" can be read", document.Obj().Text("type", suite.ReadResource))
-			e.template, e.arguments = text, argumentSchema(variables, nil)
+			e.template = text
+			e.arguments, _ = schema.Compile(wire.ArgumentSchema(variables))
 		}
 	}
 	for _, prompt := range byText("name", g.offer.Prompts) {
 		if name := prompt.Get("name").Text(); !known["prompt "+name] {
-			var required []string
-			descriptions := map[string]string{}
-			for _, argument := range prompt.Get("arguments").Items() {
-				if descriptions[argument.Get("name").Text()] = argument.Get("description").Text(); argument.Get("required").True() {
-					required = append(required, argument.Get("name").Text())
-				}
-			}
-			add("prompt-"+suite.Slug("name", name), "The prompt "+name+" can be had", document.Obj().Text("type", "getPrompt").Text("prompt", name)).arguments = argumentSchema(required, descriptions)
+			e := add("prompt-"+suite.Slug("name", name), "The prompt "+name+" can be had", document.Obj().Text("type", "getPrompt").Text("prompt", name))
+			e.arguments, _ = schema.Compile(wire.ArgumentSchema(prompt.Get("arguments").List()))
 		}
 	}
 	for _, e := range g.others {
@@ -200,15 +195,4 @@ func (g *generator) planOthers(tools []*wire.Tool) {
 			e.input = e.arguments.Sample(schema.Wish{})
 		}
 	}
-}
-
-// argumentSchema returns the schema of an object of texts.
-func argumentSchema(names []string, descriptions map[string]string) *schema.Schema {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	properties := document.Obj()
-	for _, name := range names {
-		properties.Set(name, document.Obj().Text("type", "string").Text("description", descriptions[name]).Bytes())
-	}
-	s, _ := schema.Compile(document.Obj().Text("type", "object").Set("properties", properties.Bytes()).Set("required", document.Encode(names)).Node())
-	return s
 }

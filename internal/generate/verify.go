@@ -52,8 +52,6 @@ type Reviewer interface {
 	Decide(Group) Decision
 	// Input asks for a case's new input, in place of the given one. An absent node leaves the case skipped.
 	Input(c report.Reasoned, old document.Node) document.Node
-	// Weigh accepts or rejects a proposal, or says in words how it is to be revised.
-	Weigh(Proposal) (accept bool, wish string)
 }
 
 func firstFailure(c *report.Case) *finding.Finding {

@@ -15,6 +15,7 @@ import (
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/target"
 	"github.com/mcprove/mcprove/internal/upstream"
+	"github.com/mcprove/mcprove/internal/wire"
 )
 
 // CheckSession returns why a target cannot be run in the options' session, or nil.
@@ -30,7 +31,7 @@ func (o *Options) CheckSession(t target.Target) error {
 func (o *Options) NewTape(t target.Target, rules upstream.Rules) *upstream.Tape {
 	tape := o.Session.NewTape(rules)
 	if e, _ := t.Endpoint(); tape != nil && e.URL != nil {
-		tape.Served = net.JoinHostPort(e.URL.Hostname(), cmp.Or(e.URL.Port(), map[bool]string{true: "443", false: "80"}[e.URL.Scheme == "https"]))
+		tape.Served = net.JoinHostPort(e.URL.Hostname(), wire.Port(e.URL))
 	}
 	return tape
 }

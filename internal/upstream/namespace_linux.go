@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"net"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/proc"
+	"github.com/mcprove/mcprove/internal/wire"
 )
 
 func (t *Tape) startInNamespace(c proc.Command, start func(proc.Command) (*proc.Process, error)) (*proc.Process, error) {
@@ -64,7 +64,7 @@ func (t *Tape) loopbackPorts() (ports []int) {
 	t.mu.Lock()
 	for _, e := range t.entries {
 		if address, err := url.Parse(e.request.url); err == nil {
-			ports = append(ports, cmp.Or(portIn(address.Host), map[bool]int{true: 443, false: 80}[address.Scheme == "https"]))
+			ports = append(ports, portIn(":"+wire.Port(address)))
 		}
 	}
 	t.mu.Unlock()

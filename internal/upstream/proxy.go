@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"cmp"
 	_ "embed"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mcprove/mcprove/internal/proc"
+	"github.com/mcprove/mcprove/internal/wire"
 )
 
 var (
@@ -94,7 +94,7 @@ func (t *Tape) listen() error {
 
 // proxied serves a plain request to the proxy.
 func (t *Tape) proxied(w http.ResponseWriter, r *http.Request) {
-	if t.through[net.JoinHostPort(r.URL.Hostname(), cmp.Or(r.URL.Port(), map[bool]string{true: "443", false: "80"}[r.URL.Scheme == "https"]))] == "" {
+	if t.through[net.JoinHostPort(r.URL.Hostname(), wire.Port(r.URL))] == "" {
 		t.exchange(w, r)
 		return
 	}

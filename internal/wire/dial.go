@@ -136,7 +136,7 @@ func (o *opening) host(ctx context.Context) error {
 		return nil
 	}
 	o.stopHosted()
-	address := net.JoinHostPort(o.endpoint.URL.Hostname(), port(o.endpoint.URL))
+	address := net.JoinHostPort(o.endpoint.URL.Hostname(), Port(o.endpoint.URL))
 	listening := func() bool {
 		connection, err := o.dial(ctx, "tcp", address)
 		return err == nil && connection.Close() == nil

@@ -33,10 +33,11 @@ func newHTTPClient() *http.Client {
 }
 
 func sameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && Port(a) == Port(b)
 }
 
-func port(u *url.URL) string {
+// Port returns the port of a URL, or else that of its scheme.
+func Port(u *url.URL) string {
 	if u.Port() != "" {
 		return u.Port()
 	} else if u.Scheme == "https" {
