@@ -117,6 +117,7 @@ func (a *app) agentCommand() *cobra.Command {
 		}),
 		g.command("exec -- ARG...", "Run the CLI with any arguments", -1, false, func(ctx context.Context, args []string) (answer, error) {
 			result, err := g.cli.Exec(ctx, args...)
+			g.teach(agentcli.Server{Config: agentcli.Config{Args: strings.Fields(result.Stdout + result.Stderr)}})
 			if result.Stderr != "" && !g.json {
 				g.err.Lines(g.redactor.Text(result.Stderr))
 			}

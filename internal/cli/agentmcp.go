@@ -25,7 +25,11 @@ func (g *agent) mcpCommand() *cobra.Command {
 	var scope string
 	remove := g.command("remove NAME", "Take a server away", 1, false, func(ctx context.Context, args []string) (answer, error) {
 		change, err := g.cli.Remove(ctx, args[0], agentcli.Scope(scope))
-		return changed(args[0], change), err
+		got := changed(args[0], change)
+		if change == agentcli.Absent && scope != "" {
+			got.text = "There is no server named " + args[0] + " in the scope " + scope + "; with no --scope, it is looked for in all."
+		}
+		return got, err
 	})
 	add := g.addCommand(&scope)
 	for _, command := range []*cobra.Command{add, remove} {

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"crypto/rand"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -29,6 +30,8 @@ import (
 type request struct {
 	Kind, Path, Target, Session, Only string
 	Writes                            bool
+	// Typed is the key of the target as it was typed, for as long as the dashboard runs.
+	Typed string
 }
 
 func readRequest(r *http.Request) request {
@@ -42,10 +45,17 @@ var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 func (s *Server) options(r *request) (options run.Options, flags []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	typed := cmp.Or(s.typed[r.Target], r.Target)
-	words, err := shell.Fields(typed, os.Getenv)
+	typed, unset := cmp.Or(s.typed[r.Typed], r.Target), ""
+	words, err := shell.Fields(typed, func(name string) string {
+		if os.Getenv(name) == "" && (strings.Contains(typed, "$"+name) || strings.Contains(typed, "${"+name+"}")) {
+			unset = name
+		}
+		return os.Getenv(name)
+	})
 	if err != nil {
 		return options, nil, refusal("the server is not one command or URL: %v", err).Try("quote what has spaces or signs in it")
+	} else if unset != "" {
+		return options, nil, refusal("%s is not set in the dashboard's environment", unset).Try("start the dashboard with it set, or type its value")
 	} else if strings.Contains(typed, redact.Mask) {
 		return options, nil, refusal("the server's secret was not kept").Try("type the server again")
 	} else if err := inside(r.Path, r.Session); err != nil {
@@ -66,7 +76,8 @@ func (s *Server) options(r *request) (options run.Options, flags []string, err e
 	options.Settings.Teach(s.redactor)
 	options.Target.Teach(s.redactor)
 	r.Target, _ = s.redactor.Command(words...)
-	if s.typed[r.Target] = typed; r.Session != "" {
+	r.Typed = rand.Text()
+	if s.typed[r.Typed] = typed; r.Session != "" {
 		options.Session, err = upstream.Open(upstream.Config{File: r.Session, Redactor: s.redactor})
 	}
 	if flags = options.SessionWords(); r.Writes {
@@ -161,12 +172,15 @@ func (s *Server) again(r *http.Request) (string, error) {
 
 func (s *Server) startRepair(r *http.Request) (string, error) {
 	name := r.FormValue("provider")
-	stored, err := s.history.query("SELECT title, bundle FROM runs WHERE id = ? AND length(bundle) > 0", r.PathValue("id"))
+	stored, err := s.history.query("SELECT title, bundle, CAST(record AS TEXT) ->> 'Command' FROM runs WHERE id = ? AND length(bundle) > 0", r.PathValue("id"))
 	if err != nil || stored == nil || !slices.Contains(provider.Names, name) {
 		return "", cmp.Or(err, error(refusal("there is nothing to diagnose, or no such provider").Try("start from a run with a failed case")))
 	}
 	words := []string{"mcprove", "repair", "bundle.json", "--provider", name}
 	return s.start(request{Kind: "repair"}, "Diagnosis of "+stored[0][0], words, func(j *job) (*report.Page, error) {
+		j.mu.Lock()
+		j.record.Command = strings.Replace(stored[0][2], "mcprove test", "mcprove test --repair-bundle bundle.json", 1) + "; " + j.record.Command
+		j.mu.Unlock()
 		confirm := func(text string) bool {
 			choice, _ := j.ask(question{Title: "This is all that goes to " + name + ".", Text: text, Choices: []string{"Send it", "Do not send it"}})
 			j.setStep("asking " + name)

@@ -110,6 +110,13 @@ func TestRefusals(t *testing.T) {
 			b.expect("POST", action, "target=x&path="+url.QueryEscape(path), "outside the dashboard")
 		}
 	}
+	b.expect("POST", "/run", "kind=check&target=$NOT_SET_ANYWHERE", "NOT_SET_ANYWHERE is not set")
+	first := b.expect("POST", "/run", "kind=check&target="+url.QueryEscape(`API_KEY=first-secret sh -c 'echo $API_KEY >seen'`))
+	b.expect("POST", "/run", "kind=check&target="+url.QueryEscape(`API_KEY=other-secret sh -c 'echo $API_KEY >seen'`))
+	b.expect("POST", first+"/again", "", "!first-secret")
+	if seen, _ := os.ReadFile("seen"); string(seen) != "first-secret\n" {
+		t.Errorf("a rerun got %q", seen)
+	}
 	b.expect("POST", "/generate", "target=x&path=a.suite.yaml", "exists already")
 	b.expect("POST", "/explore/save", "path=a.suite.yaml", "Saved in")
 	b.expect("GET", "/", "", "2 cases", "SUITE_JSON_INVALID")

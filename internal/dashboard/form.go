@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/mcprove/mcprove/internal/check"
 	"github.com/mcprove/mcprove/internal/document"
@@ -82,6 +83,9 @@ func (it *item) fields(r *redact.Redactor) (fields []field) {
 		}
 		if f.Sample = r.Excerpt(sample.Get(name).String()); f.IsText || f.Choices != nil {
 			f.Sample, f.Value = r.Excerpt(plain(sample.Get(name))), plain(last.Get(name))
+		}
+		if strings.Contains(f.Value, redact.Mask) { // or the next call would send the mask
+			f.Value = ""
 		}
 		fields = append(fields, f)
 	}

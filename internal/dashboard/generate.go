@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -34,13 +35,19 @@ func (s *Server) startGenerate(form *http.Request) (string, error) {
 				})
 				return choice == "Call them"
 			},
-			BeforeSaving: func(result *report.Generated) error {
+			BeforeSaving: func(result *report.Generated) {
 				j.mu.Lock()
 				j.record.Page = *result.Page()
 				j.record.Status = ""
 				j.mu.Unlock()
 				j.ask(question{Title: "This is what the dry run has shown.", Choices: []string{"Approve and save"}})
-				return inside(r.Path)
+				for j.ctx.Err() == nil && cmp.Or(inside(result.File), generate.CheckOutput(result.File, false)) != nil {
+					_, name := j.ask(question{Title: result.File + " exists by now, or cannot be used. Name another file.", Input: result.File + " ", Choices: []string{"Save"}})
+					result.File = strings.TrimSpace(name)
+				}
+				j.mu.Lock()
+				defer j.mu.Unlock()
+				j.record.Path = result.File
 			},
 		})
 		if err != nil {

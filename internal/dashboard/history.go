@@ -160,12 +160,13 @@ func (s *Server) historyPage(r *http.Request) (any, error) {
 		charts = []render.Chart{render.NewChart("Pass rate", "%", 100, labels, rates), render.NewChart("Time for a case", " ms", 0, labels, times)}
 	}
 	// One change is a break or a fix. A case that goes back and forth is flaky.
-	flaky, err := s.history.query(`SELECT name, sum(changed), count(*) FROM (
-			SELECT name, (status = 'passed') != lag(status = 'passed', 1, status = 'passed') OVER (PARTITION BY name ORDER BY run) AS changed FROM cases
-			WHERE status IN ('passed', 'failed', 'timedOut') AND run IN (SELECT number FROM runs WHERE ?1 IN ('', title) AND CAST(record AS TEXT) ->> 'Kind' IN ('test', 'check') ORDER BY number DESC LIMIT 20))
-		GROUP BY name HAVING sum(changed) > 1 ORDER BY 2 DESC, 1 LIMIT 20`, title)
+	flaky, err := s.history.query(`SELECT title, name, sum(changed), count(*) FROM (
+			SELECT title, name, (status = 'passed') != lag(status = 'passed', 1, status = 'passed') OVER (PARTITION BY title, name ORDER BY run) AS changed
+			FROM cases JOIN (SELECT number, title FROM runs WHERE ?1 IN ('', title) AND CAST(record AS TEXT) ->> 'Kind' IN ('test', 'check') ORDER BY number DESC LIMIT 20) ON run = number
+			WHERE status IN ('passed', 'failed', 'timedOut'))
+		GROUP BY title, name HAVING sum(changed) > 1 ORDER BY 3 DESC, 1, 2 LIMIT 20`, title)
 	if flaky != nil {
-		flaky = slices.Insert(flaky, 0, []string{"Case", "Changes of result", "Recent runs"})
+		flaky = slices.Insert(flaky, 0, []string{"In", "Case", "Changes of result", "Recent runs"})
 	}
 	return struct {
 		Title  string

@@ -36,7 +36,7 @@ type Server struct {
 
 	mu   sync.Mutex
 	jobs map[string]*job
-	// typed holds what the user typed for each masked target, since pages and history have only the latter.
+	// typed holds each target as it was typed, since pages and history have it only masked.
 	typed    map[string]string
 	explorer explorer
 }

@@ -54,6 +54,7 @@ type fuzzer struct {
 	cases  []jsontext.Value
 	// hasHung marks the tools that are asked for progress, which tells a slow call from one that hangs.
 	hasHung map[*wire.Tool]bool
+	general map[string]*finding.Finding
 }
 
 // Fuzz searches each tool in turn.
@@ -64,7 +65,7 @@ func Fuzz(ctx context.Context, options Options) (*report.Fuzzed, error) {
 		return nil, err
 	}
 	defer live.Close()
-	f := &fuzzer{Options: options, ctx: ctx, live: live, pace: pace{rate: options.Rate}, ids: suite.Names{}, hasHung: map[*wire.Tool]bool{},
+	f := &fuzzer{Options: options, ctx: ctx, live: live, pace: pace{rate: options.Rate}, ids: suite.Names{}, hasHung: map[*wire.Tool]bool{}, general: map[string]*finding.Finding{},
 		result: &report.Fuzzed{Status: report.Passed, Server: live.Server(), Seed: options.Seed}}
 	tools, err := f.choose()
 	if err != nil {
@@ -87,7 +88,7 @@ func Fuzz(ctx context.Context, options Options) (*report.Fuzzed, error) {
 	case err != nil:
 		r.Findings = append(r.Findings, finding.From(err))
 	case r.Findings == nil && !slices.ContainsFunc(r.Tools, func(t *report.FuzzedTool) bool { return t.Succeeded > 0 }):
-		none := finding.New("NO_CALL_EVIDENCE", "no call succeeded, so nothing is proven").Try("check the credentials, and try a call with mcprove call")
+		none := finding.New("NO_CALL_EVIDENCE", "no call succeeded, so nothing is proven").Try("see what the calls got, and try one with mcprove call")
 		if r.Calls == 0 {
 			none.Try("mark the tools that only read with readOnlyHint, or pass --allow-writes")
 		}
@@ -155,15 +156,23 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 			return nil
 		case err != nil:
 			return err
-		case got.cause == "" && got.refused:
-			counts.Refused++
+		case got.cause == "" && got.refusal != "":
+			if counts.Refused++; counts.Refusal == "" {
+				counts.Refusal = f.Redactor.Excerpt(strings.Join(strings.Fields(got.refusal), " "))
+			}
 			continue
 		case got.cause == "":
 			counts.Succeeded++
 			continue
 		}
-		if counts.Failed++; causes[got.cause] == nil {
+		// What fails on the plainest input is no matter of inputs, and is often one cause for many tools.
+		if counts.Failed++; calls == 1 && f.general[got.cause] != nil {
+			causes[got.cause] = f.general[got.cause].Remark("so does %s", counts.Name)
+		} else if causes[got.cause] == nil {
 			causes[got.cause] = f.record(tool, counts, f.shrink(tool, inputs, got))
+			if calls == 1 && got.finding.Code == "INTERNAL_ERROR" {
+				f.general[got.cause] = causes[got.cause].Try("the plainest input fails, so look first at the server's set-up: its network, credentials and files")
+			}
 		}
 		if causes[got.cause].Count++; got.hung() {
 			hangs++
@@ -180,10 +189,11 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 
 // attempt is a call and what came of it. Its cause is the same for failures that share one, and empty for none.
 type attempt struct {
-	input         document.Node
-	cause         string
-	finding       *finding.Finding
-	refused, lost bool
+	input   document.Node
+	cause   string
+	finding *finding.Finding
+	refusal string
+	lost    bool
 }
 
 func (a attempt) hung() bool { return a.finding.Code == "CASE_TIMEOUT" }
@@ -210,7 +220,7 @@ func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
 	} else if reply.Status == 401 || reply.Status == 403 {
 		return attempt{}, errDenied
 	}
-	got := attempt{input: input, refused: reply.ErrorText() != ""}
+	got := attempt{input: input, refusal: reply.ErrorText()}
 	status, _ := errors.AsType[*wire.HTTPError](reply.Err)
 	at := slices.IndexFunc(reply.Verdict.Findings, func(f *finding.Finding) bool { return f.Severity == finding.Fail })
 	if at < 0 || status != nil && status.Status < 500 || reply.Verdict.Findings[at].Code == "ANSWER_MISSING" {

@@ -28,8 +28,8 @@ type Options struct {
 	Provider provider.Provider
 	// Weigh accepts or rejects one of its proposals, or says in words how that is to be revised.
 	Weigh func(Proposal) (accept bool, wish string)
-	// BeforeSaving, if set, is shown the outcome, and can refuse it. Force replaces a file that exists by then.
-	BeforeSaving func(*report.Generated) error
+	// BeforeSaving, if set, is shown the outcome, and can change its File. Force replaces a file that exists by then.
+	BeforeSaving func(*report.Generated)
 	Force        bool
 	// Step is told what is being done.
 	Step func(string)
@@ -81,9 +81,8 @@ func Generate(ctx context.Context, options Options) (*report.Generated, error) {
 		}
 	}
 	if g.summarise(); g.BeforeSaving != nil {
-		if err := g.BeforeSaving(g.result); err != nil {
-			return nil, err
-		}
+		g.BeforeSaving(g.result)
+		g.File = g.result.File
 	}
 	return g.result, cmp.Or(context.Cause(ctx), g.save(ctx))
 }

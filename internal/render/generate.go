@@ -123,7 +123,7 @@ func (t Terminal) Fuzzed(r *report.Fuzzed) {
 		if tool.Failed > 0 {
 			mark, text = t.paint(red, "✗ "), fmt.Sprintf("%s, %d failed", text, tool.Failed)
 		} else if tool.Succeeded == 0 {
-			mark, text = t.paint(yellow, "! "), text+": only its refusals are tested"
+			mark, text = t.paint(yellow, "! "), strings.TrimSuffix(text+", so it is unproven: "+cut(plain(tool.Refusal), 100), ": ")
 		}
 		if tool.Stopped != "" {
 			text += "; stopped, since " + tool.Stopped

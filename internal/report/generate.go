@@ -78,6 +78,8 @@ type FuzzedTool struct {
 	Succeeded int    `json:"succeeded"`
 	Refused   int    `json:"refused"`
 	Failed    int    `json:"failed"`
+	// Refusal is the text of the first.
+	Refusal string `json:"firstRefusal,omitzero"`
 	// Stopped says why the search ended early.
 	Stopped string `json:"stopped,omitzero"`
 	// Inputs holds the smallest input for each cause of failure.

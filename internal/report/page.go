@@ -127,7 +127,8 @@ func (g *Gate) Page() *Page {
 
 // Page returns what was generated as a page.
 func (g *Generated) Page() *Page {
-	p := &Page{Status: Passed, Problems: Problems(g.Findings...), Facts: [][2]string{{"cases", fmt.Sprintf("%d, of which %d passed the dry run", g.Cases, g.Passed)}}}
+	p := &Page{Status: Completed, Problems: Problems(g.Findings...)}
+	p.Facts = [][2]string{{"cases", fmt.Sprintf("%d, of which %d passed the dry run. Below are the tools, then the cases that are skipped or fail.", g.Cases, g.Passed)}}
 	p.describe(&g.Server, g.Upstream)
 	for _, tool := range g.Tools.Proven {
 		p.Add(Row{ID: tool, Name: "proven", Status: Passed})
