@@ -69,7 +69,7 @@ func (e *era) engine(s *suite.Suite, admit func(*report.Case) bool) (*report.Sui
 		if r = r.Concealed(s.Redact); r.Case.Operation.Type == suite.CallTool {
 			replies[r.Verdict] = &reply{
 				Reply: wire.Reply{Message: wire.Message{Result: r.Result, Error: r.Error}, Status: r.Status}, method: r.Method, err: r.Err,
-				tool: cmp.Or(r.Tool, &wire.Tool{Name: r.Verdict.Tool, Output: wire.NewTool(document.Node{}).Output}), input: r.Params.Get("arguments"), repeat: r.Repeat,
+				tool: cmp.Or(r.Tool, &wire.Tool{Name: r.Verdict.Tool, Output: wire.NewTool(document.Node{}).Output}), input: r.Params.Get("arguments"), repeat: r.Repeat(),
 			}
 		}
 	}

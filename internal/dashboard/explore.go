@@ -139,7 +139,7 @@ func (s *Server) call(r *http.Request) (string, error) {
 		last.Body = string(document.Indented(shown.Raw()))
 	}
 	if last.Body = finding.Clip(last.Body, 100<<10); it.Kind == "tool" {
-		last.Command = reply.Repeat
+		last.Command = reply.Repeat()
 	}
 	it.last = last
 	return "/explore?item=" + strconv.Itoa(index), nil

@@ -76,7 +76,7 @@ func (t *trial) publish(outcomes []*outcome) {
 	}
 	method, params := t.filled.Operation.Request()
 	for _, o := range outcomes {
-		t.OnReply(Reply{t.filled, t.result, method, document.Of(params), o.result, o.failure, o.status, t.tool, o.err, t.repeat()})
+		t.OnReply(Reply{t.filled, t.result, method, document.Of(params), o.result, o.failure, o.status, t.tool, o.err, t.repeat})
 	}
 }
 

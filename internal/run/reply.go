@@ -18,9 +18,9 @@ type Reply struct {
 	Status                int
 	// Tool is the definition of the tool that was called, if it is listed.
 	Tool *wire.Tool
-	// Err says why no reply came, and Repeat, which is masked, makes the request again.
+	// Err says why no reply came, and Repeat returns the masked command that makes the request again.
 	Err    error
-	Repeat string
+	Repeat func() string
 }
 
 // Concealed returns the reply with what a suite's redact paths select masked.

@@ -109,7 +109,7 @@ func (g *sampler) strings(flat all, name string, try int) (values []document.Nod
 		} else if size > most {
 			text = string([]rune(text)[:most])
 		}
-		if !address().MatchString(text) || strings.Contains(text, "example.invalid") || text == formats["ipv4"] {
+		if !strings.ContainsAny(text, ".:") && text != "localhost" || !address().MatchString(text) || strings.Contains(text, "example.invalid") || text == formats["ipv4"] {
 			values = append(values, document.From(text))
 		}
 	}
