@@ -7,7 +7,7 @@ builds:
     goarch: [amd64, arm64]
     # The version is the tag, which the Go toolchain records.
     ldflags: [-s -w]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
 archives:
   - files: [LICENSE, README.md, CHANGELOG.md, docs/*, schemas/*]
     format_overrides:
