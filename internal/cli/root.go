@@ -108,7 +108,9 @@ func (a *app) root() *cobra.Command {
 		Version:       wire.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		Example: `  mcprove list -- node server.js
+		Example: `  mcprove check -- node server.js
+  mcprove generate --out weather.suite.yaml -- node server.js
+  mcprove list -- node server.js
   mcprove call get_weather '{"city":"Seoul"}' -- node server.js
   mcprove test weather.suite.yaml -- node server.js`,
 	}

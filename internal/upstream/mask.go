@@ -145,7 +145,7 @@ func maskQuery(r *redact.Redactor, query string) string {
 
 func maskText(r *redact.Redactor, text string) string {
 	if jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
-		text = string(r.JSON(jsontext.Value(text)))
+		text = string(keepNumbers([]byte(text), r.JSON(jsontext.Value(text))))
 	} else {
 		text = element.ReplaceAllStringFunc(r.Text(text), func(found string) string {
 			if parts := element.FindStringSubmatch(found); redact.SecretName(parts[2]) {
@@ -158,6 +158,24 @@ func maskText(r *redact.Redactor, text string) string {
 		return secretPath.ReplaceAllString(text, "${1}${2}${3}"+redact.Mask)
 	}
 	return text
+}
+
+// keepNumbers puts 0 where a mask has taken a number's place, since a typed client would refuse a text there.
+func keepNumbers(original, masked []byte) []byte {
+	if bytes.Equal(original, masked) {
+		return masked
+	}
+	root, zeros := document.Of(masked), map[document.Node]document.Node{}
+	before, after := slices.Collect(document.Of(original).All()), slices.Collect(root.All())
+	for i := range min(len(before), len(after)) {
+		if before[i].Kind() == document.Number && after[i].Kind() == document.String {
+			zeros[after[i]] = document.From(0)
+		}
+	}
+	if len(zeros) == 0 {
+		return masked
+	}
+	return root.Replace(zeros).Raw()
 }
 
 func maskURL(r *redact.Redactor, address string) string {

@@ -36,6 +36,7 @@ func TestWhatIsMasked(t *testing.T) {
 	r := redact.New([]string{"API_KEY=made-up-key1"})
 	for body, want := range map[string]string{
 		"<a><Password>short</Password><b>1</b></a>": "<a><Password>[REDACTED]</Password><b>1</b></a>", "bWFkZS11cC1rZXkx": "[REDACTED]",
+		`{"password":1234,"n":1}`:        `{"password":0,"n":1}`,
 		`{"nextPageToken":"abcdefghij"}`: `{"nextPageToken":"abcdefghij"}`, "https://chat.test/hooks/0123456789abcdefghijk": "https://chat.test/hooks/[REDACTED]",
 	} {
 		if got := (message{body: []byte(body)}).masked(r, nil).body; string(got) != want {
