@@ -87,8 +87,11 @@ func (o *opening) overStdio(ctx context.Context) error {
 		if discover.settled() && speaksModern(discover.reply) {
 			return o.discovered(ctx, c, discover)
 		}
+		silent := !ping.settled()
 		if err = o.initialize(ctx, c); err != nil {
 			discover.Within(ctx, patience) // a modern server may refuse the handshake before it answers the probe
+		} else if silent {
+			discover.Within(ctx, patience/5) // one that was still starting has all three at once, and answers in any order
 		}
 		if discover.settled() && speaksModern(discover.reply) {
 			// It was only slow. If it took the handshake as well, this process is legacy for good.
