@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -148,10 +147,9 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 		f.evidenceFlags = evidenceFlags{}
 		return nil, err
 	}
-	var step atomic.Pointer[string]
-	step.Store(new("starting"))
-	f.common.OnStep = func(text string) { step.Store(new(a.redactor.Text(text))) }
-	defer a.progress(func() string { return *step.Load() })()
+	step, done := a.steps()
+	defer done()
+	f.common.OnStep = func(text string) { step(a.redactor.Text(text)) }
 	if e.Target = f.common.Target; e.Written != "" {
 		e.Target = e.Target.With(f.common.Settings)
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -160,4 +161,11 @@ func (c *console) pause() (resume func()) {
 	c.erase()
 	c.status = nil
 	return func() { c.progress(status) }
+}
+
+// steps shows the last step that it is told of as the progress line.
+func (c *console) steps() (step func(string), done func()) {
+	var current atomic.Value
+	current.Store("starting")
+	return func(text string) { current.Store(text) }, c.progress(func() string { return current.Load().(string) })
 }

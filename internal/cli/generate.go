@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"io"
 	"path/filepath"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -18,13 +16,6 @@ const (
 	resetUsage = "a `command` to run before each pass, to restore the server's state"
 	writeUsage = "also send made-up inputs to tools that are not marked read-only"
 )
-
-// steps shows the last step that it is told of as the progress line.
-func (a *app) steps() (step func(string), done func()) {
-	var current atomic.Value
-	current.Store("starting")
-	return func(text string) { current.Store(text) }, a.progress(func() string { return current.Load().(string) })
-}
 
 func (a *app) generateCommand() *cobra.Command {
 	f, o := new(targetFlags), generate.Options{}
@@ -127,10 +118,7 @@ func (a *app) approveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			view := &testView{Suites: &render.Suites{Terminal: a.out, Errors: a.err, StderrLines: options.StderrLines}}
-			if options.Observer = view; a.json {
-				view.Terminal = render.Terminal{Out: io.Discard}
-			}
+			view := a.follow(&options)
 			var result *report.Approved
 			done := a.progress(view.status)
 			err = f.do(options, func(options run.Options) (err error) {

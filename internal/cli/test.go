@@ -96,6 +96,15 @@ type testView struct {
 	current     string
 }
 
+// follow makes a view the observer of a run. Under --json it shows only errors and progress.
+func (a *app) follow(options *run.Options) *testView {
+	view := &testView{Suites: &render.Suites{Terminal: a.out, Errors: a.err, StderrLines: options.StderrLines}}
+	if options.Observer = view; a.json {
+		view.Terminal = render.Terminal{Out: io.Discard}
+	}
+	return view
+}
+
 func (v *testView) Progress(done, total int, caseID string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -131,10 +140,7 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 				Try("use no more shards than there are suites, which is %d", total)
 		}
 	}
-	view := &testView{Suites: &render.Suites{Terminal: a.out, Errors: a.err, StderrLines: options.StderrLines}}
-	if options.Observer = view; a.json {
-		view.Terminal = render.Terminal{Out: io.Discard}
-	}
+	view := a.follow(&options)
 	var result *report.Run
 	options.KeepMessages = f.html != ""
 	done := a.progress(view.status)

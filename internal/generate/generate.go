@@ -6,6 +6,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/provider"
@@ -144,7 +146,7 @@ func (g *generator) save(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return nil
 	case g.old != nil:
-		return g.extend(document.Of(document.Join(cases)), ran)
+		return g.extend(cases, ran)
 	case cases == nil:
 		return finding.New("NO_CASES_RAN", "every case was dropped, so nothing was saved").Try("keep at least one")
 	}
@@ -159,11 +161,11 @@ func (g *generator) save(ctx context.Context) error {
 }
 
 // extend adds cases to the old suite. Edits that its approval does not cover stay unapproved.
-func (g *generator) extend(cases document.Node, ran []suite.Approved) error {
+func (g *generator) extend(cases []jsontext.Value, ran []suite.Approved) error {
 	g.result.Fingerprint = g.old.Fingerprint()
-	if cases.Len() == 0 {
+	if len(cases) == 0 {
 		return nil
-	} else if err := g.draft.Append("cases", g.cases(true)); err != nil {
+	} else if err := g.draft.Append("cases", cases); err != nil {
 		return err
 	}
 	if g.result.Unapproved = g.old.Approved != g.result.Fingerprint; !g.result.Unapproved {

@@ -100,27 +100,38 @@ func (g *sampler) choose(n, try int) int {
 	return g.dice.IntN(n)
 }
 
-// flatten follows references and allOf, and settles on one branch of each choice.
-func (g *sampler) flatten(schemas all, try int) (flat all) {
-	for queue := slices.Clone(schemas); len(queue) > 0; queue = queue[1:] {
+// expand follows references and allOf. Of each choice it takes the branch that pick returns, if any,
+// and of each condition what decide returns.
+func (a all) expand(pick func(branches all) *jsonschema.Schema, decide func(*jsonschema.Schema) all) (flat all) {
+	for queue := slices.Clone(a); len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
 		if s == nil || slices.Contains(flat, s) {
 			continue
 		}
 		flat, queue = append(flat, s), append(append(queue, references(s)...), s.AllOf...)
-		for _, branches := range [][]*jsonschema.Schema{s.AnyOf, s.OneOf} {
-			if branches = slices.Clone(branches); len(branches) > 0 {
-				slices.SortStableFunc(branches, func(a, b *jsonschema.Schema) int { return nullness(a) - nullness(b) })
-				queue = append(queue, branches[g.choose(len(branches), try)])
+		for _, branches := range []all{s.AnyOf, s.OneOf} {
+			if len(branches) > 0 {
+				queue = append(queue, pick(branches))
 			}
 		}
-		if s.If != nil && g.choose(2, try) == 0 {
-			queue = append(queue, s.If, s.Then)
-		} else {
-			queue = append(queue, s.Else)
-		}
+		queue = append(queue, decide(s)...)
 	}
 	return flat
+}
+
+// flatten expands schemas along the branches that a try chooses.
+func (g *sampler) flatten(schemas all, try int) all {
+	pick := func(branches all) *jsonschema.Schema {
+		branches = slices.Clone(branches)
+		slices.SortStableFunc(branches, func(a, b *jsonschema.Schema) int { return nullness(a) - nullness(b) })
+		return branches[g.choose(len(branches), try)]
+	}
+	return schemas.expand(pick, func(s *jsonschema.Schema) all {
+		if s.If != nil && g.choose(2, try) == 0 {
+			return all{s.If, s.Then}
+		}
+		return all{s.Else}
+	})
 }
 
 // references returns what a schema refers to. Its members may be nil.

@@ -101,27 +101,21 @@ func (s *Schema) variants(limit int, valid []document.Node, test func(Variant) b
 	return found
 }
 
-// applying flattens schemas along the branches that a value takes.
-func (g *sampler) applying(schemas all, value document.Node) (flat all) {
+// applying expands schemas along the branches that a value takes.
+func (g *sampler) applying(schemas all, value document.Node) all {
 	takes := func(s *jsonschema.Schema) bool { return all{s}.accept(value) }
-	for queue := slices.Clone(schemas); len(queue) > 0; queue = queue[1:] {
-		s := queue[0]
-		if s == nil || slices.Contains(flat, s) {
-			continue
+	pick := func(branches all) *jsonschema.Schema {
+		if at := slices.IndexFunc(branches, takes); at >= 0 {
+			return branches[at]
 		}
-		flat, queue = append(flat, s), append(append(queue, references(s)...), s.AllOf...)
-		for _, branches := range [][]*jsonschema.Schema{s.AnyOf, s.OneOf} {
-			if at := slices.IndexFunc(branches, takes); at >= 0 {
-				queue = append(queue, branches[at])
-			}
-		}
-		if s.If != nil && takes(s.If) {
-			queue = append(queue, s.Then)
-		} else {
-			queue = append(queue, s.Else)
-		}
+		return nil
 	}
-	return flat
+	return schemas.expand(pick, func(s *jsonschema.Schema) all {
+		if s.If != nil && takes(s.If) {
+			return all{s.Then}
+		}
+		return all{s.Else}
+	})
 }
 
 // changes offers other values for a place, on both sides of each of its limits.
