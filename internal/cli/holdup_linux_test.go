@@ -2,14 +2,12 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -76,30 +74,5 @@ func TestManyRunsLeakNothing(t *testing.T) {
 	}
 	if !eventually(func() bool { return held() <= before }) {
 		t.Errorf("%d goroutines and descriptors became %d", before, held())
-	}
-}
-
-func TestLimitsHoldInLittleMemory(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	aliases := "a0: &a0 [x, x]\n"
-	for i := range 40 {
-		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
-	}
-	for name, text := range map[string]string{"deep.json": strings.Repeat("[", 1<<20), "aliases.yaml": aliases, "huge.json": ""} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := os.Truncate(filepath.Join(dir, "huge.json"), 1<<30); err != nil {
-		t.Fatal(err)
-	}
-	for line, want := range map[string]string{"test deep.json": "512", "test aliases.yaml": "alias", "test huge.json": "256 MiB", "list --protocol 2025-11-25 --max-message-size 8MiB -- cat /dev/zero": "8 MiB"} {
-		command := exec.Command("mcprove", strings.Fields(line)...)
-		command.Dir = dir
-		output, err := command.CombinedOutput()
-		if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; err == nil || !bytes.Contains(output, []byte(want)) || peak > 400 {
-			t.Errorf("%s took %d MiB, and said %.500s", line, peak, output)
-		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"math/big"
 	"regexp"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // ParseYAML reads the text of a YAML file as the JSON that it spells. A plain scalar is a number only
 // when reading it as one loses nothing: 2025-11-25, 010 and "no" all stay strings.
 func (f Format) ParseYAML(name string, text []byte) (Node, error) {
-	c := converter{format: f, file: &file{name: name, text: text}, budget: min(MaxFileSize, 8<<20+64*len(text))}
+	c := converter{format: f, file: &file{name: name, text: text}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var first, second yaml.Node
 	if err := decoder.Decode(&first); err != nil {
@@ -28,6 +29,9 @@ func (f Format) ParseYAML(name string, text []byte) (Node, error) {
 		return Node{}, c.problem(&second, "a second document begins here", "keep one document in a file")
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return Node{}, c.syntax(err)
+	}
+	if expanded(first.Content[0], map[*yaml.Node]int{}) > min(8<<20+64*len(text), MaxFileSize+4*len(text)) {
+		return Node{}, c.problem(first.Content[0], "its aliases expand to over 64 times its size", "use fewer nested aliases, and let none refer to itself")
 	}
 	if err := c.value(first.Content[0], 1); err != nil {
 		return Node{}, err
@@ -41,8 +45,6 @@ type converter struct {
 	format Format
 	file   *file
 	out    []byte
-	// budget bounds what aliases may expand to.
-	budget int
 }
 
 func (c *converter) syntax(err error) error {
@@ -80,19 +82,37 @@ func resolve(n *yaml.Node) *yaml.Node {
 	return n
 }
 
+// expanded tells about how many bytes a value has with its aliases written out, without writing them out.
+func expanded(n *yaml.Node, anchored map[*yaml.Node]int) int {
+	const endless = math.MaxInt / 2
+	n = resolve(n)
+	if size, known := anchored[n]; known {
+		return size
+	}
+	size := len(n.Value) + len(`"",`)
+	if n.Anchor != "" {
+		anchored[n] = endless // until it is known, for an alias inside it
+		defer func() { anchored[n] = size }()
+	}
+	for _, inner := range n.Content {
+		size = min(size+expanded(inner, anchored), endless)
+	}
+	return size
+}
+
 func (c *converter) value(n *yaml.Node, depth int) error {
 	c.file.places = append(c.file.places, placeOf(n))
 	if n = resolve(n); n.Kind == yaml.ScalarNode {
 		c.out = appendScalar(c.out, n)
 		return nil
 	}
-	if err := c.within(n, depth); err != nil {
-		return err
+	if depth > MaxDepth {
+		return c.problem(n, ErrTooDeep.Error(), "flatten the value")
 	}
 	open, end, content := byte('['), byte(']'), n.Content
 	if n.Kind == yaml.MappingNode {
 		var err error
-		if content, err = c.members(n, depth); err != nil {
+		if content, err = c.members(n, nil, map[string]bool{}); err != nil {
 			return err
 		}
 		open, end = '{', '}'
@@ -110,64 +130,42 @@ func (c *converter) value(n *yaml.Node, depth int) error {
 		if err := c.value(content[i], depth+1); err != nil {
 			return err
 		}
-		if err := c.within(n, depth); err != nil {
-			return err
-		}
 	}
 	c.out = append(c.out, end)
 	return nil
 }
 
-func (c *converter) within(n *yaml.Node, depth int) error {
-	if depth > MaxDepth {
-		return c.problem(n, ErrTooDeep.Error(), "flatten the value, and let no alias refer to itself")
-	}
-	if len(c.out) > c.budget {
-		return c.problem(n, "its aliases expand to over 64 times its size", "use fewer nested aliases")
-	}
-	return nil
-}
-
-// members returns a mapping's keys and values in turn, with merge keys (<<) applied.
-func (c *converter) members(n *yaml.Node, depth int) ([]*yaml.Node, error) {
-	c.budget -= len(n.Content)
-	if err := c.within(n, depth); err != nil {
-		return nil, err
-	}
-	var own, merged []*yaml.Node
-	seen := map[string]bool{}
+// members appends a mapping's keys and values in turn, and then those that it merges (<<). It leaves out the keys
+// that are taken already.
+func (c *converter) members(n *yaml.Node, content []*yaml.Node, taken map[string]bool) (_ []*yaml.Node, err error) {
+	var sources []*yaml.Node
+	own := map[string]bool{}
 	for i := 0; i < len(n.Content); i += 2 {
 		key, value := resolve(n.Content[i]), n.Content[i+1]
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			return nil, c.problem(n, "a key here is a list or a mapping", `quote a value that starts with a brace, as in "{{name}}"`)
+		case key.Value == "<<" && key.Style == 0 && resolve(value).Kind == yaml.SequenceNode:
+			sources = append(sources, resolve(value).Content...)
 		case key.Value == "<<" && key.Style == 0:
-			sources := []*yaml.Node{value}
-			if resolve(value).Kind == yaml.SequenceNode {
-				sources = resolve(value).Content
-			}
-			for _, source := range sources {
-				if resolve(source).Kind != yaml.MappingNode {
-					return nil, c.problem(source, "only mappings can be merged", "point << at an anchored mapping")
-				}
-				more, err := c.members(resolve(source), depth+1)
-				if err != nil {
-					return nil, err
-				}
-				merged = append(merged, more...)
-			}
-		case seen[key.Value]:
+			sources = append(sources, value)
+		case own[key.Value]:
 			return nil, c.problem(key, "the key "+string(Quote(key.Value))+" is already in this mapping", "remove one of the two")
+		case !taken[key.Value]:
+			taken[key.Value], content = true, append(content, n.Content[i], value)
+			fallthrough
 		default:
-			seen[key.Value], own = true, append(own, n.Content[i], value)
+			own[key.Value] = true
 		}
 	}
-	for i := 0; i < len(merged); i += 2 {
-		if name := resolve(merged[i]).Value; !seen[name] {
-			seen[name], own = true, append(own, merged[i], merged[i+1])
+	for _, source := range sources {
+		if resolve(source).Kind != yaml.MappingNode {
+			return nil, c.problem(source, "only mappings can be merged", "point << at an anchored mapping")
+		} else if content, err = c.members(resolve(source), content, taken); err != nil {
+			return nil, err
 		}
 	}
-	return own, nil
+	return content, nil
 }
 
 var (

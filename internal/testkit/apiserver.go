@@ -49,6 +49,10 @@ func api() {
 			_ = packed.Close()
 		case "/binary":
 			fmt.Fprint(w, "\x00\xff\xfe")
+		case "/endless":
+			for err := error(nil); err == nil; {
+				_, err = w.Write(make([]byte, 1<<16))
+			}
 		case "/empty":
 			w.WriteHeader(http.StatusNoContent)
 		case "/moved":
@@ -128,6 +132,10 @@ func apiServer() {
 		defer response.Body.Close()
 		limit := map[bool]int64{true: 9, false: 1 << 20}[response.Header.Get("Content-Type") == "text/event-stream"]
 		text, err := io.ReadAll(io.LimitReader(response.Body, limit))
+		if len(text) == 1<<20 {
+			_, err = io.Copy(io.Discard, response.Body)
+			return "a long body", err
+		}
 		if token := document.Of(text).Get("access_token"); token.Exists() {
 			return "signed in", os.Setenv("GOT", token.Text())
 		} else if response.StatusCode >= 400 {
