@@ -13,7 +13,7 @@ import (
 var layers = strings.Fields(`cmd/mcprove mcprovetest internal/cli internal/dashboard internal/render
 	internal/gate internal/check internal/generate internal/fuzz internal/repair internal/capture
 	internal/provider internal/run internal/mock internal/upstream internal/report internal/suite internal/target internal/wire internal/schema
-	agentcli internal/document internal/redact internal/finding internal/proc`)
+	agentcli internal/document internal/redact internal/finding internal/proc internal/lazy`)
 
 func TestImportsPointDown(t *testing.T) {
 	checked := 0
@@ -29,7 +29,8 @@ func TestImportsPointDown(t *testing.T) {
 		if len(pkg.GoFiles) == 0 {
 			return nil
 		}
-		if checked++; !slices.Contains(layers, path) {
+		checked++
+		if !slices.Contains(layers, path) {
 			t.Errorf("%s has no place in the layout", path)
 		}
 		for _, imported := range pkg.Imports {

@@ -47,9 +47,14 @@ func (c *Codex) List(ctx context.Context) ([]Server, error) {
 	}
 	servers := []Server{}
 	for _, one := range listed {
-		s := Server{Name: one.Name, Status: map[bool]string{true: "unchecked", false: "disabled"}[one.Enabled], Scope: User, Config: one.Transport.Config}
+		status := "disabled"
+		if one.Enabled {
+			status = "unchecked"
+		}
+		s := Server{Name: one.Name, Status: status, Scope: User, Config: one.Transport.Config}
 		s.Type, s.Headers = strings.TrimPrefix(s.Type, "streamable_"), map[string]string{}
-		if maps.Copy(s.Headers, one.Transport.Headers); one.Transport.Bearer != "" {
+		maps.Copy(s.Headers, one.Transport.Headers)
+		if one.Transport.Bearer != "" {
 			s.Headers["Authorization"] = "Bearer ${" + one.Transport.Bearer + "}"
 		}
 		servers = append(servers, s)

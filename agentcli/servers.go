@@ -193,7 +193,10 @@ func scoped(command string, scope Scope, rest ...string) []string {
 
 // Add registers a server, unless the scope has one of that name. The config goes on stdin, so no process list shows it.
 func (c *Claude) Add(ctx context.Context, name string, config Config, scope Scope) (Change, error) {
-	config.Type = cmp.Or(config.Type, map[bool]string{true: "stdio", false: "http"}[config.URL == ""])
+	if config.URL != "" {
+		config.Type = cmp.Or(config.Type, "http")
+	}
+	config.Type = cmp.Or(config.Type, "stdio")
 	result, err := c.run(ctx, 30*time.Second, string(document.Encode(config)), scoped("add-json", scope, name, "-")...)
 	return changed(result, err, Added, Exists, "already exists")
 }

@@ -67,7 +67,8 @@ func (s Server) run(ctx context.Context, files []string, options run.Options) (*
 		options.Target = t.With(options.Settings)
 	}
 	options.AllowWrites, options.Update, options.StderrLines = s.AllowWrites, s.Update, 20
-	if options.Redactor = redact.New(os.Environ()); s.Session != "" {
+	options.Redactor = redact.New(os.Environ())
+	if s.Session != "" {
 		var err error
 		options.Session, err = upstream.Open(upstream.Config{File: s.Session, Passthrough: s.Passthrough, AllowUnsealed: s.AllowUnsealed, Redactor: options.Redactor})
 		if err != nil {

@@ -62,7 +62,8 @@ func Capture(ctx context.Context, path string, s *suite.Suite, options run.Optio
 	if err := mock.Format.Save(path, definition); err != nil {
 		return nil, err
 	}
-	if result.Responses = len(b.order); s != nil {
+	result.Responses = len(b.order)
+	if s != nil {
 		replay := run.Options{Target: target.Target{Mock: path}, Redactor: options.Redactor, Timeout: options.Timeout, AllowWrites: options.AllowWrites}
 		result.Replayed, err = run.Suites(ctx, []*suite.Suite{s}, replay)
 	}

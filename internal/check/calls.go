@@ -86,7 +86,8 @@ func (e *era) unanswered(r *reply, crashCode, crashMessage string) {
 		f = described
 		e.adopt(f)
 	case errors.Is(r.err, errTimeout):
-		if f = e.report("TOOL_CALL_TIMEOUT", "a call got no reply within %v", e.Timeout); !e.client.Responsive(e.ctx, min(e.Timeout, time.Second)) {
+		f = e.report("TOOL_CALL_TIMEOUT", "a call got no reply within %v", e.Timeout)
+		if !e.client.Responsive(e.ctx, min(e.Timeout, time.Second)) {
 			e.discard()
 		}
 	default:
@@ -117,11 +118,13 @@ func (e *era) makeCalls() {
 			e.step("calling " + t.Name)
 			before := len(e.found)
 			r := e.invoke(t, sample.Raw())
-			if hangs++; !errors.Is(r.err, errTimeout) {
+			hangs++
+			if !errors.Is(r.err, errTimeout) {
 				hangs = 0
 			}
 			made := e.judgeCall(t, r)
-			if made.found = slices.Clone(e.found[before:]); !e.second {
+			made.found = slices.Clone(e.found[before:])
+			if !e.second {
 				e.calls = append(e.calls, made)
 			}
 			fate = made.fate()
@@ -247,7 +250,8 @@ func (c *checker) weighEvidence() {
 		// This is the one cause behind the findings of the single calls.
 		c.found = slices.DeleteFunc(c.found, func(f *finding.Finding) bool { return f.Code == "TOOL_CALL_AUTH" || f.Code == "AUTO_DRY_RUN_INPUT" })
 		f := c.report("EVERY_CALL_FAILS", "every call is refused for credentials or gets an internal error")
-		if f.Repeat = c.calls[0].repeat(); every(func(made *call) bool { return made.tolerated }) {
+		f.Repeat = c.calls[0].repeat()
+		if every(func(made *call) bool { return made.tolerated }) {
 			f.Level(warn).Remark("the sidecar tolerates that status")
 		}
 		for _, made := range c.calls {

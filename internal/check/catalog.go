@@ -20,7 +20,8 @@ const tokenLimit = 25000
 func Tokens(text string) int {
 	quarters := 3
 	for _, r := range text {
-		if quarters++; r >= utf8.RuneSelf {
+		quarters++
+		if r >= utf8.RuneSelf {
 			quarters += 3
 		}
 	}
@@ -161,7 +162,8 @@ func listOrder(e *era) {
 	for len(e.tools) > 1 && len(lists) < 2 && e.connected() != nil {
 		ctx, cancel := e.limited()
 		catalog, err := e.client.Catalog(ctx)
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return
 		}
 		lists = append(lists, catalog.Names())

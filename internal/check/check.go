@@ -79,7 +79,8 @@ func Run(ctx context.Context, options Options) (*report.Check, error) {
 	if c.first.check() && c.first.revision.Modern() && options.Target.Protocol == "" {
 		c.newEra(true).check()
 	}
-	if c.closeTape(); ctx.Err() != nil {
+	c.closeTape()
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	c.weighEvidence()

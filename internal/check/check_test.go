@@ -62,7 +62,8 @@ func codesFor(t *testing.T, fault string) (codes []string) {
 		t.Fatal(err)
 	}
 	for _, f := range result.Findings {
-		if codes = append(codes, f.Code); f.Hint == "" || strings.Contains(string(document.Encode(f)), "made-up-token") {
+		codes = append(codes, f.Code)
+		if f.Hint == "" || strings.Contains(string(document.Encode(f)), "made-up-token") {
 			t.Errorf("%+v", f)
 		}
 		t.Log(render.Text(f))

@@ -118,7 +118,8 @@ func (c *checker) conclude() *report.Check {
 		return document.Of(c.Redactor.JSON(document.Encode(items))).List()
 	}
 	result.Tools, result.Resources, result.Prompts = shown(first.lists["tools/list"]), shown(first.lists["resources/list"]), shown(first.lists["prompts/list"])
-	if result.Tokens = first.tokens(); result.Server != nil {
+	result.Tokens = first.tokens()
+	if result.Server != nil {
 		result.CatalogHash = fmt.Sprintf("sha256:%x", sha256.Sum256(c.lockOf(first).Canonical("server")))
 	}
 	for _, made := range c.calls {
@@ -126,7 +127,8 @@ func (c *checker) conclude() *report.Check {
 	}
 	for _, t := range first.tools {
 		fate, fresh := c.fates[t.Name]
-		if delete(c.fates, t.Name); fresh && fate == "" {
+		delete(c.fates, t.Name)
+		if fresh && fate == "" {
 			result.Proven = append(result.Proven, c.Redactor.Excerpt(t.Name))
 		} else if fresh {
 			result.Unproven = append(result.Unproven, report.Unproven{Tool: c.Redactor.Excerpt(t.Name), Reason: fate})

@@ -48,7 +48,8 @@ func (c *checker) newEra(second bool) *era {
 
 func (e *era) newDialer(offer wire.Revision) *wire.Dialer {
 	options := e.WireOptions(e.Target, run.Tracer(e.Options.Options), e.tape)
-	if options.Offer = offer; e.Target.StartupTimeout == 0 {
+	options.Offer = offer
+	if e.Target.StartupTimeout == 0 {
 		options.StartupTimeout = e.Timeout
 	}
 	if !e.second && e.StderrFatal != nil {
@@ -60,7 +61,11 @@ func (e *era) newDialer(offer wire.Revision) *wire.Dialer {
 // check runs every rule, and reports whether the server could be reached.
 func (e *era) check() bool {
 	e.step("connecting")
-	e.dialer = e.newDialer(map[bool]wire.Revision{true: wire.R4}[e.second])
+	var offer wire.Revision
+	if e.second {
+		offer = wire.R4
+	}
+	e.dialer = e.newDialer(offer)
 	defer e.dialer.Close()
 	defer e.hangUp()
 	var err error
@@ -142,7 +147,8 @@ func (e *era) hangUp() {
 func (e *era) discard() {
 	if e.client != nil {
 		e.client.Close()
-		if e.collect(); e.client.Transport != wire.Stdio && e.client.Process != nil {
+		e.collect()
+		if e.client.Transport != wire.Stdio && e.client.Process != nil {
 			e.dialer.Close()
 		}
 		e.client = nil
@@ -160,7 +166,8 @@ func (e *era) connected() *wire.Client {
 	var err error
 	e.client, err = e.dialer.Connect(e.ctx, e.endpoint, nil)
 	failure, failed := errors.AsType[*wire.ConnectError](err)
-	switch e.stuck = failed; {
+	e.stuck = failed
+	switch {
 	case !failed || e.has("TOOL_CALL_TIMEOUT") || e.has("CRASH_ON_ARGUMENTS") || e.has("TOOL_CALL_FAILED") || e.has("UNKNOWN_METHOD_FATAL") || e.has("CANCEL_CRASH"):
 		// What stopped the server has been reported.
 	case e.endpoint.URL != nil:
@@ -210,7 +217,8 @@ func (e *era) died(f *finding.Finding, err error) {
 	if process := e.client.Process; process != nil && !errors.Is(err, errTimeout) && process.Wait(250*time.Millisecond) {
 		err, f.Stderr = &wire.LostError{Exit: process.Exit()}, e.Tail(process.Log)
 	}
-	if f.Because("%v", err); errors.Is(err, errTimeout) {
+	f.Because("%v", err)
+	if errors.Is(err, errTimeout) {
 		f.Because("the server stopped answering")
 	}
 	e.discard()
@@ -235,7 +243,8 @@ func (e *era) list() {
 		began := time.Now()
 		ctx, cancel := e.limited()
 		answer, err := e.client.List(ctx, method)
-		if cancel(); !e.second {
+		cancel()
+		if !e.second {
 			e.latencies[capabilityOf(method)] += time.Since(began)
 		}
 		f, described := errors.AsType[*finding.Finding](err)

@@ -22,7 +22,8 @@ const slowStart = 5 * time.Second
 func (e *era) greet() {
 	client := e.client
 	e.revision, e.opening = client.Revision(), client.Opening
-	if e.result.Revisions = append(e.result.Revisions, string(e.revision)); !e.second {
+	e.result.Revisions = append(e.result.Revisions, string(e.revision))
+	if !e.second {
 		e.result.Server, e.latencies[ItemHandshake] = new(run.DescribeServer(client, e.Target, e.Redactor)), client.StartupTime
 		e.result.Capabilities = e.Redactor.Lines(client.Capabilities.Keys())
 		if client.StartupTime > slowStart && client.Transport == wire.Stdio {
@@ -36,7 +37,10 @@ func (e *era) greet() {
 	if client.Capabilities.Kind() != document.Object || !named && !e.revision.Modern() {
 		e.adopt(wire.Violation(fail, "the opening has capabilities, and initialize the server's name and version", "the server's opening lacks them").Quote(e.opening.String()))
 	}
-	method := map[bool]string{true: "server/discover", false: "initialize"}[e.revision.Modern()]
+	method := "initialize"
+	if e.revision.Modern() {
+		method = "server/discover"
+	}
 	e.inspect(&reply{Reply: wire.Reply{Message: wire.Message{Result: e.opening}}, method: method})
 }
 
@@ -70,7 +74,8 @@ func (e *era) unreachable(failure *wire.ConnectError) {
 	if f.Subcode == f.Code {
 		f.Subcode = ""
 	}
-	if e.adopt(f); status == nil {
+	e.adopt(f)
+	if status == nil {
 		return
 	}
 	e.inspect(&reply{Reply: wire.Reply{Message: wire.Message{Error: document.From(string(status.Body))}}, method: "the handshake"})
@@ -96,7 +101,8 @@ func (e *era) signIn(refusal *finding.Finding, header http.Header) {
 		if grants == nil {
 			grants = []string{"authorization_code"} // the default of RFC 8414
 		}
-		if refusal.Because("%s offers these grants: %s", server.Issuer, finding.List(grants)); !slices.Contains(grants, "client_credentials") {
+		refusal.Because("%s offers these grants: %s", server.Issuer, finding.List(grants))
+		if !slices.Contains(grants, "client_credentials") {
 			e.report("AUTH_HANDOFF", "the authorization server offers no grant for machines")
 		}
 	}

@@ -32,7 +32,8 @@ func (e *era) inspectBody(response *wire.HTTPError) {
 func (e *era) post(edit func(http.Header)) *wire.Response {
 	header := e.client.Header(e.harmless())
 	var params []byte
-	if edit(header); e.revision.Modern() {
+	edit(header)
+	if e.revision.Modern() {
 		params = document.Obj().Set("_meta", wire.ModernMeta(wire.R5, nil)).Bytes()
 	}
 	e.posts++

@@ -64,7 +64,8 @@ func declaredUtilities(e *era) {
 			params := document.Obj().Set("ref", document.Obj().Text("type", "ref/prompt").Set("name", prompt.Get("name").Raw()).Bytes()).
 				Set("argument", document.Obj().Set("name", argument.Raw()).Text("value", "").Bytes())
 			answer, _ := e.try(wire.Call{Method: "completion/complete", Params: params.Bytes()})
-			if e.inspect(&reply{Reply: answer, method: "completion/complete"}); answer.Code() == wire.MethodNotFound {
+			e.inspect(&reply{Reply: answer, method: "completion/complete"})
+			if answer.Code() == wire.MethodNotFound {
 				e.report("CAPABILITY_UNBACKED", "the server announces completions, but has no completion/complete")
 			}
 			return
@@ -156,7 +157,10 @@ func modernRefusals(e *era) {
 			answer, err = e.try(wire.Call{Method: method, Params: document.Obj().Set("_meta", c.meta).Bytes(), Bare: true})
 		}
 		// On stdio the TypeScript SDK settles the version with the first request, and a server of both eras may read a bare one as legacy.
-		severity := map[bool]finding.Severity{true: note, false: warn}[e.client.Transport == wire.Stdio]
+		severity := warn
+		if e.client.Transport == wire.Stdio {
+			severity = note
+		}
 		switch {
 		case err != nil:
 			e.broke(warn, c.rule, "such a request is not answered")
@@ -174,7 +178,8 @@ func missingResource(e *era) {
 	}
 	const rule = "a missing resource gives the error -32602"
 	answer, err := e.try(wire.Call{Method: "resources/read", Params: []byte(`{"uri":"mcprove-missing://example.invalid/nothing"}`)})
-	if e.inspect(&reply{Reply: wire.Reply{Message: wire.Message{Error: answer.Error}}, method: "resources/read"}); err != nil || answer.Code() == wire.ResourceNotFound {
+	e.inspect(&reply{Reply: wire.Reply{Message: wire.Message{Error: answer.Error}}, method: "resources/read"})
+	if err != nil || answer.Code() == wire.ResourceNotFound {
 		return
 	}
 	if answer.Result.Exists() && answer.Result.Get("contents").Len() == 0 || answer.Error.Exists() && answer.Code() != wire.InvalidParams {

@@ -104,7 +104,8 @@ func requestIDs(e *era) {
 		}
 		switch _, err := e.try(call); {
 		case errors.Is(err, errIgnored):
-			if e.collect(); !e.has("REPLY_ID_WRONG") {
+			e.collect()
+			if !e.has("REPLY_ID_WRONG") {
 				e.report("REPLY_ID_WRONG", "a request with the id %s is never answered", call.ID)
 			}
 			return
@@ -138,11 +139,13 @@ func cancellation(e *era) {
 	}
 	e.client.Cancel(pending)
 	err := e.fence()
-	if pending.Within(ctx, 100*time.Millisecond); err == nil {
+	pending.Within(ctx, 100*time.Millisecond)
+	if err == nil {
 		err = e.fence()
 	}
 	cancel()
-	if _, _ = pending.Wait(ctx); gone(err) {
+	_, _ = pending.Wait(ctx)
+	if gone(err) {
 		e.died(e.report("CANCEL_CRASH", "a cancellation kills the server"), err)
 		return
 	}
@@ -212,7 +215,8 @@ func badArguments(e *era) {
 				e.restarts++
 				break
 			}
-			if e.inspect(r); r.succeeded() && !r.looksFailed() && m.severity == warn {
+			e.inspect(r)
+			if r.succeeded() && !r.looksFailed() && m.severity == warn {
 				e.attribute(r, e.report("INVALID_INPUT_ACCEPTED", "a call with a required field missing succeeds").Quote(m.what))
 			} else if r.succeeded() && !r.looksFailed() && m.severity == note {
 				e.attribute(r, e.report("INVALID_INPUT_ACCEPTED", "a call with a mistyped value or a stray key succeeds").Level(note).Quote(m.what))

@@ -83,7 +83,8 @@ func (e *era) engine(s *suite.Suite, admit func(*report.Case) bool) (*report.Sui
 		outcome.Findings = slices.DeleteFunc(outcome.Findings, func(f *finding.Finding) bool { return f.Code == "REPLAY_UNUSED" || f.Code == "NO_UPSTREAM_TRAFFIC" })
 	}
 	outcome := result.Suites[0]
-	if e.adopt(outcome.Findings...); outcome.Error != nil {
+	e.adopt(outcome.Findings...)
+	if outcome.Error != nil {
 		outcome.Error.Code = "HANDSHAKE_FAILED"
 		e.adopt(outcome.Error)
 	}
@@ -142,7 +143,8 @@ func (e *era) runSuite(s *suite.Suite) {
 	for _, c := range slices.Concat(outcome.Setup, outcome.Cases, outcome.Teardown) {
 		e.adoptCase(c, true, nil)
 		if r := replies[c]; r != nil {
-			if e.inspectWritten(r, c); c.Status == report.Passed && r.succeeded() {
+			e.inspectWritten(r, c)
+			if c.Status == report.Passed && r.succeeded() {
 				e.fates[c.Tool] = ""
 			}
 		}
@@ -164,13 +166,15 @@ func (e *era) runSidecar() {
 			made = e.judgeSample(sample, c, r)
 		} else {
 			f := e.about(c.Tool, "TOOL_CALL_FAILED", "the sidecar's sample was not sent, since the policy forbids the tool or the server did not start")
-			if f.Source, f.Separate = sample.Entry.Source(), true; unlisted(sample) {
+			f.Source, f.Separate = sample.Entry.Source(), true
+			if unlisted(sample) {
 				f.Message, f.Hint = "the sidecar has a sample for a tool that the server does not list", finding.Choose(c.Tool, e.names())
 			}
 			made.Error = f.Message
 		}
 		made.As, made.Latency, made.Attempts, made.found = sample.Case.As, c.Duration, c.Attempts, slices.Clone(e.found[before:])
-		if e.calls = append(e.calls, made); e.offers(c.Tool) {
+		e.calls = append(e.calls, made)
+		if e.offers(c.Tool) {
 			e.prove(c.Tool, made)
 		}
 	}
@@ -192,7 +196,10 @@ func (e *era) judgeSample(sample *Sample, c *report.Case, r *reply) *call {
 		step := c.Assertions[i]
 		outcome := report.Assertion{Name: name, Status: report.Pass, Message: "holds"}
 		if name == "status" && sample.Status == "warn" {
-			step = map[bool]report.Step{true: {Status: report.Passed}}[refusal || made.tolerated]
+			step = report.Step{}
+			if refusal || made.tolerated {
+				step.Status = report.Passed
+			}
 		}
 		if name == "status" && breakdown {
 			step = report.Step{Diagnostic: &finding.Finding{Message: "expected a refusal, got " + text}}
@@ -212,13 +219,18 @@ func (e *era) judgeSample(sample *Sample, c *report.Case, r *reply) *call {
 		f := e.report("TOOL_CALL_AUTH", "a call is refused for credentials or permissions").Quote(text)
 		e.attribute(r, f)
 	case !held && c.Status == report.Passed:
-		f := e.report("CONTRACT_ASSERTION_FAILED", "expected a refusal%s, got %s", map[bool]string{false: " for credentials"}[breakdown], text)
+		kind := ""
+		if !breakdown {
+			kind = " for credentials"
+		}
+		f := e.report("CONTRACT_ASSERTION_FAILED", "expected a refusal%s, got %s", kind, text)
 		f.Source, f.Separate = sample.Entry.At("expect", "status").Source(), true
 		e.attribute(r, f)
 	default:
 		e.adoptCase(c, !held, sample.Entry.Source())
 	}
-	if e.inspectWritten(r, c); held && expected {
+	e.inspectWritten(r, c)
+	if held && expected {
 		made.Error, made.refusedAsExpected, made.unknownCaller = "", true, unauthenticated.MatchString(text)
 	}
 	made.succeeded = c.Status == report.Passed && r.succeeded() && !r.looksFailed()

@@ -54,7 +54,8 @@ func (g *agent) command(use, short string, count int, claudeOnly bool, ask quest
 	command := &cobra.Command{Use: use, Short: short, RunE: func(command *cobra.Command, args []string) error {
 		options := agentcli.Options{Timeout: g.timeout}
 		g.claude = agentcli.NewClaude(options)
-		switch g.cli = g.claude; {
+		g.cli = g.claude
+		switch {
 		case !slices.Contains(provider.Names, g.name):
 			return usage("--cli takes claude or codex")
 		case g.name == "codex" && claudeOnly:
@@ -66,7 +67,10 @@ func (g *agent) command(use, short string, count int, claudeOnly bool, ask quest
 		if _, ours := errors.AsType[*finding.Finding](err); ours {
 			return err
 		} else if err != nil {
-			code := map[bool]string{true: "AGENT_UNAVAILABLE", false: "AGENT_FAILED"}[errors.Is(err, agentcli.ErrNotInstalled)]
+			code := "AGENT_FAILED"
+			if errors.Is(err, agentcli.ErrNotInstalled) {
+				code = "AGENT_UNAVAILABLE"
+			}
 			return finding.New(code, "%v", err).Try("%s", provider.Advice(g.name, err))
 		} else if data := document.Encode(got.data); g.json {
 			_ = render.JSON(g.out.Out, g.redactor.JSON(data))
@@ -95,7 +99,11 @@ func (a *app) agentCommand() *cobra.Command {
 	root.AddCommand(auth, g.mcpCommand(),
 		g.command("version", "Print the CLI's version", 0, false, func(ctx context.Context, _ []string) (answer, error) {
 			version, err := g.cli.Version(ctx)
-			return answer{data: map[string]*string{"version": map[bool]*string{true: &version}[version != ""]}, text: cmp.Or(version, "unknown")}, err
+			var known *string
+			if version != "" {
+				known = &version
+			}
+			return answer{data: map[string]*string{"version": known}, text: cmp.Or(version, "unknown")}, err
 		}),
 		g.command("usage", "Print the usage report", 0, true, func(ctx context.Context, _ []string) (answer, error) {
 			text, err := g.claude.Usage(ctx)
@@ -135,7 +143,8 @@ func group(use, short string) *cobra.Command {
 func giveExamples(parent *cobra.Command, path string) {
 	for _, command := range parent.Commands() {
 		words := strings.NewReplacer("NAME", "notes", "MODEL", "haiku", "ARG...", "--help").Replace(command.Use)
-		if giveExamples(command, path+" "+command.Name()); command.HasSubCommands() {
+		giveExamples(command, path+" "+command.Name())
+		if command.HasSubCommands() {
 			command.Example = command.Commands()[0].Example
 		}
 		command.Example = cmp.Or(command.Example, "  "+path+" "+words)
@@ -154,7 +163,11 @@ func (g *agent) status(ctx context.Context, _ []string) (answer, error) {
 func (g *agent) loginCommand() *cobra.Command {
 	var console bool
 	command := g.command("login", "Sign in", 0, true, func(ctx context.Context, _ []string) (answer, error) {
-		login, err := g.claude.Login(ctx, map[bool]string{true: agentcli.Console, false: agentcli.ClaudeAI}[console])
+		account := agentcli.ClaudeAI
+		if console {
+			account = agentcli.Console
+		}
+		login, err := g.claude.Login(ctx, account)
 		if err != nil {
 			return answer{}, err
 		}
@@ -164,7 +177,11 @@ func (g *agent) loginCommand() *cobra.Command {
 			go submitCodes(login, os.Stdin)
 		}
 		end := login.Wait()
-		return answer{end, map[bool]string{true: "Signed in.", false: "Not signed in. " + end.Stderr}[end.LoggedIn], !end.LoggedIn}, nil
+		text := "Not signed in. " + end.Stderr
+		if end.LoggedIn {
+			text = "Signed in."
+		}
+		return answer{end, text, !end.LoggedIn}, nil
 	})
 	command.Flags().BoolVar(&console, "console", false, "sign in to an API account, and not a subscription")
 	return command

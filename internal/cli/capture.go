@@ -49,7 +49,8 @@ The suite is then run against the mock, to prove that it passes there.
 				result, err = capture.Capture(command.Context(), out, s, options)
 				return err
 			})
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			} else if a.json {
 				_ = render.CaptureJSON(a.out.Out, out, result)

@@ -82,7 +82,8 @@ mcp-probe.config.json are checked. mcprove explain CODE says more about a findin
 // format applies -o, where json means --json.
 func (a *app) format(output string, others ...string) error {
 	formats := append([]string{"terminal", "json"}, others...)
-	if a.json = a.json || output == "json"; !slices.Contains(formats, output) {
+	a.json = a.json || output == "json"
+	if !slices.Contains(formats, output) {
 		return usage("%q is not an output format", output).Try("%s", finding.Choose(output, formats))
 	}
 	return nil
@@ -104,7 +105,8 @@ func (f *checkFlags) readRules() (err error) {
 	compile := func(texts []string) (patterns []*schema.Pattern) {
 		for _, text := range texts {
 			pattern, problem := schema.CompilePattern(text, true)
-			if patterns = append(patterns, pattern); problem != nil {
+			patterns = append(patterns, pattern)
+			if problem != nil {
 				err = usage("%v", problem).Try("write a JavaScript regular expression")
 			}
 		}
@@ -150,7 +152,8 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 	step, done := a.steps()
 	defer done()
 	f.common.OnStep = func(text string) { step(a.redactor.Text(text)) }
-	if e.Target = f.common.Target; e.Written != "" {
+	e.Target = f.common.Target
+	if e.Written != "" {
 		e.Target = e.Target.With(f.common.Settings)
 	}
 	err = f.do(f.common.Options, func(traced run.Options) (err error) {

@@ -31,7 +31,8 @@ func (a *app) dashboardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.out.Line(server.Link()); term.IsTerminal(int(os.Stdout.Fd())) {
+			a.out.Line(server.Link())
+			if term.IsTerminal(int(os.Stdout.Fd())) {
 				opener := cmp.Or(map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS], "xdg-open")
 				// The link has been printed, so a failure does not matter, and the browser outlives us.
 				go proc.Run(context.WithoutCancel(command.Context()), proc.Command{Name: opener, Args: []string{server.Link()}}) //nolint:errcheck // as said

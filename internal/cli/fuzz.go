@@ -56,7 +56,8 @@ error, a leak or a malformed result is a failure, and is shrunk to a small input
 				result, err = fuzz.Fuzz(command.Context(), o)
 				return err
 			})
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			} else if a.json {
 				_ = render.JSON(a.out.Out, result)

@@ -33,7 +33,8 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			own, server := split(command, args)
 			asker, resolve := a.asker(command.Context()), f.require
-			switch o.NoDryRun = o.NoDryRun || baseline; {
+			o.NoDryRun = o.NoDryRun || baseline
+			switch {
 			case len(own) > 0:
 				return strayArgument(own[0])
 			case o.File == "":
@@ -71,7 +72,8 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 				result, err = generate.Generate(command.Context(), o)
 				return err
 			})
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			} else if a.json {
 				return render.JSON(a.out.Out, result)
@@ -125,9 +127,12 @@ func (a *app) approveCommand() *cobra.Command {
 				result, err = generate.Approve(command.Context(), own[0], defects, options)
 				return err
 			})
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
-			} else if view.RunDone(result.Run); a.json {
+			}
+			view.RunDone(result.Run)
+			if a.json {
 				_ = render.ApprovedJSON(a.out.Out, result)
 			}
 			view.Approved(result)

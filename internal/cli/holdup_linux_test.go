@@ -33,7 +33,8 @@ func TestASignalLeavesNoServerAndNoHalfFile(t *testing.T) {
 	for i := range 16 {
 		dir := t.TempDir()
 		command := exec.Command("mcprove", "generate", "--yes", "--allow-writes", "--out", "a.suite.json", "--record-session", "a.har", "--", "notesserver", dir)
-		if command.Dir, command.Env = dir, append(os.Environ(), "TMPDIR="+dir, "GORACE=atexit_sleep_ms=0"); command.Start() != nil {
+		command.Dir, command.Env = dir, append(os.Environ(), "TMPDIR="+dir, "GORACE=atexit_sleep_ms=0")
+		if command.Start() != nil {
 			t.Fatal("mcprove did not start")
 		}
 		time.Sleep(time.Duration(dice.IntN(200)) * time.Millisecond)

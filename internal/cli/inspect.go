@@ -42,7 +42,8 @@ func (a *app) listCommand() *cobra.Command {
 				listing, err = run.List(command.Context(), options)
 				return err
 			})
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			} else if a.json {
 				_ = render.JSON(a.out.Out, listing)
@@ -115,13 +116,15 @@ The exit status is 1 if the result is an error or breaks the protocol or the too
 				call, err = run.Call(command.Context(), own[0], input, answers, options, func(p wire.Progress) { latest.Store(&p) })
 				return err
 			})
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			} else if a.json {
 				_ = render.CallJSON(a.out.Out, call)
 			} else {
 				a.out.CallResult(call)
-				if a.err.CallVerdict(call); call.Upstream != nil {
+				a.err.CallVerdict(call)
+				if call.Upstream != nil {
 					a.err.Notice("%s", call.Upstream)
 				}
 			}

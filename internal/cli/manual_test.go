@@ -41,7 +41,8 @@ func checkExamples(t *testing.T, where, text string) {
 
 func TestEachCommandHasExamplesThatParse(t *testing.T) {
 	for queue := []*cobra.Command{commands()}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
-		if checkExamples(t, queue[0].CommandPath(), queue[0].Example); queue[0].Example == "" {
+		checkExamples(t, queue[0].CommandPath(), queue[0].Example)
+		if queue[0].Example == "" {
 			t.Errorf("%s has no example", queue[0].CommandPath())
 		}
 	}
@@ -64,7 +65,8 @@ func TestTheManualsExamplesLoadAndItsLinksLead(t *testing.T) {
 			}
 			path := filepath.Join(t.TempDir(), "a.yaml")
 			root, err := document.Format("DOC").ParseYAML(page, []byte(match[2]))
-			switch loaded++; {
+			loaded++
+			switch {
 			case err != nil || os.WriteFile(path, []byte(match[2]), 0o600) != nil:
 			case root.Get("cases").Exists():
 				_, err = suite.Read(path, root, suite.Context{Lookup: anyValue})

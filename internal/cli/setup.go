@@ -37,7 +37,8 @@ func (a *app) initCommand() *cobra.Command {
 			if s.Entry.Written != "" {
 				resolve = f.resolve
 			}
-			switch s.Options, err = resolve(a, server); {
+			s.Options, err = resolve(a, server)
+			switch {
 			case len(own) > 0:
 				return strayArgument(own[0])
 			case err != nil:
@@ -47,7 +48,8 @@ func (a *app) initCommand() *cobra.Command {
 			case !regexp.MustCompile(`^([A-Za-z_]\w*)?$`).MatchString(s.HeaderEnv):
 				return usage("--header-env takes the name of a variable")
 			}
-			if s.Entry.Target = s.Target; s.Entry.Written != "" {
+			s.Entry.Target = s.Target
+			if s.Entry.Written != "" {
 				s.Entry.Target = s.Target.With(s.Settings)
 				a.redactor.Setting("the URL", s.Entry.Written)
 			}

@@ -43,7 +43,8 @@ A suite may name its own server; TARGET overrides it.
   mcprove test --run '^create' --watch`,
 		RunE: func(command *cobra.Command, args []string) error {
 			paths, server := split(command, args)
-			if f.paths = paths; len(paths) == 0 {
+			f.paths = paths
+			if len(paths) == 0 {
 				f.paths = []string{"."}
 			}
 			options, err := f.resolve(a, server)
@@ -99,7 +100,8 @@ type testView struct {
 // follow makes a view the observer of a run. Under --json it shows only errors and progress.
 func (a *app) follow(options *run.Options) *testView {
 	view := &testView{Suites: &render.Suites{Terminal: a.out, Errors: a.err, StderrLines: options.StderrLines}}
-	if options.Observer = view; a.json {
+	options.Observer = view
+	if a.json {
 		view.Terminal = render.Terminal{Out: io.Discard}
 	}
 	return view
@@ -148,7 +150,8 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 		result, err = run.Files(ctx, files, options)
 		return err
 	})
-	if done(); result == nil {
+	done()
+	if result == nil {
 		// A report left over from an earlier run must not stand for this one.
 		failure := &report.Run{Status: report.Failed, Findings: []*finding.Finding{finding.From(err)}}
 		_, _, _ = f.writeJUnit(failure), f.writeHTML(failure), f.tellGitHub(a, failure)

@@ -77,10 +77,12 @@ func (s *Server) options(r *request) (options run.Options, flags []string, err e
 	options.Target.Teach(s.redactor)
 	r.Target, _ = s.redactor.Command(words...)
 	r.Typed = rand.Text()
-	if s.typed[r.Typed] = typed; r.Session != "" {
+	s.typed[r.Typed] = typed
+	if r.Session != "" {
 		options.Session, err = upstream.Open(upstream.Config{File: r.Session, Redactor: s.redactor})
 	}
-	if flags = options.SessionWords(); r.Writes {
+	flags = options.SessionWords()
+	if r.Writes {
 		flags = append(flags, "--allow-writes")
 	}
 	if options.Target.IsZero() {
@@ -155,7 +157,9 @@ func (s *Server) again(r *http.Request) (string, error) {
 	old, err := s.history.run(r.PathValue("id"))
 	if err != nil {
 		return "", err
-	} else if old.Only = ""; r.FormValue("failed") == "" {
+	}
+	old.Only = ""
+	if r.FormValue("failed") == "" {
 		return s.startRun(old.request)
 	}
 	rows, err := s.history.rows(old.ID, "failed", "", 0, -1)

@@ -138,7 +138,8 @@ func (s *Server) call(r *http.Request) (string, error) {
 	if shown.Exists() && shown.Kind() != document.String {
 		last.Body = string(document.Indented(shown.Raw()))
 	}
-	if last.Body = finding.Clip(last.Body, 100<<10); it.Kind == "tool" {
+	last.Body = finding.Clip(last.Body, 100<<10)
+	if it.Kind == "tool" {
 		last.Command = reply.Repeat()
 	}
 	it.last = last

@@ -53,13 +53,6 @@ func itemsOf(offer run.Offer, r *redact.Redactor) (items []*item) {
 	return items
 }
 
-func plain(n document.Node) string {
-	if n.Kind() == document.String {
-		return n.Text()
-	}
-	return n.String()
-}
-
 func (it *item) requires(name string) bool {
 	return slices.ContainsFunc(it.schema.Get("required").List(), func(n document.Node) bool { return n.Is(name) })
 }
@@ -76,13 +69,14 @@ func (it *item) fields(r *redact.Redactor) (fields []field) {
 		name := key.Text()
 		f := field{Name: name, About: r.Excerpt(property.Get("description").Text()), Required: it.requires(name), IsText: property.Get("type").Is("string"), Value: last.Get(name).String()}
 		for _, choice := range property.Get("enum").Items() {
-			f.Choices = append(f.Choices, r.Text(plain(choice)))
+			f.Choices = append(f.Choices, r.Text(choice.Plain()))
 		}
 		if property.Get("type").Is("boolean") {
 			f.Choices = []string{"false", "true"}
 		}
-		if f.Sample = r.Excerpt(sample.Get(name).String()); f.IsText || f.Choices != nil {
-			f.Sample, f.Value = r.Excerpt(plain(sample.Get(name))), plain(last.Get(name))
+		f.Sample = r.Excerpt(sample.Get(name).String())
+		if f.IsText || f.Choices != nil {
+			f.Sample, f.Value = r.Excerpt(sample.Get(name).Plain()), last.Get(name).Plain()
 		}
 		if strings.Contains(f.Value, redact.Mask) { // or the next call would send the mask
 			f.Value = ""
@@ -98,7 +92,7 @@ func (it *item) operation(form url.Values) (document.Node, error) {
 	for key, property := range it.schema.Get("properties").Members() {
 		name, isText := key.Text(), property.Get("type").Is("string")
 		text, choices := form.Get("field."+name), property.Get("enum").List()
-		switch at := slices.IndexFunc(choices, func(choice document.Node) bool { return plain(choice) == text }); {
+		switch at := slices.IndexFunc(choices, func(choice document.Node) bool { return choice.Plain() == text }); {
 		case text == "" && (!isText || !it.requires(name)):
 		case at >= 0:
 			input.Set(name, choices[at].Compact())

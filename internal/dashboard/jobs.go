@@ -145,7 +145,8 @@ func (s *Server) jobPage(r *http.Request) (any, error) {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		view := jobView{record: j.record, Active: j.record.Status == "", Step: j.step}
-		if view.Rows = view.Rows[max(0, len(view.Rows)-pageSize):]; view.Active {
+		view.Rows = view.Rows[max(0, len(view.Rows)-pageSize):]
+		if view.Active {
 			view.Status, view.Milliseconds = "running", report.Milliseconds(time.Since(view.Time))
 		}
 		if j.question != nil && j.ctx.Err() == nil {

@@ -153,7 +153,8 @@ func (s *Server) show(w http.ResponseWriter, name string, data any, err error) {
 	if err == nil {
 		err = s.pages.ExecuteTemplate(&text, name, data)
 	}
-	if w.Header().Set("Content-Type", "text/html; charset=utf-8"); err != nil {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if err != nil {
 		w.WriteHeader(http.StatusBadRequest)
 		_ = s.pages.ExecuteTemplate(w, "error", report.Problems(s.redactor.Finding(finding.From(err))))
 		return

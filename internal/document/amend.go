@@ -63,7 +63,10 @@ func (d *Draft) Append(name string, items []jsontext.Value) error {
 		return d.spliceYAML(want, end, end, Of(Join(items)), first.Column-1)
 	}
 	end = start + max(0, bytes.LastIndexByte(d.text[start:end], ']'))
-	comma := map[bool]string{false: ", "}[bytes.HasSuffix(bytes.TrimSpace(d.text[:end]), []byte(","))]
+	comma := ""
+	if !bytes.HasSuffix(bytes.TrimSpace(d.text[:end]), []byte(",")) {
+		comma = ", "
+	}
 	return d.splice(want, end, end, comma+strings.TrimSuffix(Of(Join(items)).String()[1:], "]"))
 }
 

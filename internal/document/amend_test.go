@@ -16,7 +16,11 @@ func TestDraftKeepsTheRest(t *testing.T) {
 		"---\na: [1] # c\n...\n":                      "---\na: [1, 2] # c\nb: 3\n...\n",
 		"a:\n    - 1\n# c\n":                          "a:\n    - 1\n    - 2\nb: 3\n# c\n",
 	} {
-		path := filepath.Join(t.TempDir(), map[bool]string{true: "f.json", false: "f.yaml"}[strings.Contains(before, "{")])
+		name := "f.yaml"
+		if strings.Contains(before, "{") {
+			name = "f.json"
+		}
+		path := filepath.Join(t.TempDir(), name)
 		if err := os.WriteFile(path, []byte(before), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -34,11 +34,7 @@ func (p Placeholder) Names(n Node, visit func(name string, at Node)) {
 func (p Placeholder) Fill(n Node, value func(name string) Node) Node {
 	fillText := func(text string) string {
 		return p.ReplaceAllStringFunc(text, func(reference string) string {
-			v := value(p.FindStringSubmatch(reference)[1])
-			if v.Kind() == String {
-				return v.Text()
-			}
-			return v.String()
+			return value(p.FindStringSubmatch(reference)[1]).Plain()
 		})
 	}
 	var fill func(Node) []byte

@@ -102,6 +102,14 @@ func (n Node) Text() string {
 	return string(text)
 }
 
+// Plain returns the content of a string, and the compact JSON of any other value.
+func (n Node) Plain() string {
+	if n.Kind() == String {
+		return n.Text()
+	}
+	return n.String()
+}
+
 // Is reports whether the node is the given string.
 func (n Node) Is(text string) bool {
 	raw := n.Raw()

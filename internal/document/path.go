@@ -49,7 +49,8 @@ func (c *Cursor) Find(location []string) Match {
 		}
 		items := c.items[n]
 		i, err := strconv.Atoi(step)
-		if n, path = (Node{}), ItemPath(path, i); err == nil && i >= 0 && i < len(items) {
+		n, path = (Node{}), ItemPath(path, i)
+		if err == nil && i >= 0 && i < len(items) {
 			n = items[i]
 		}
 	}

@@ -26,7 +26,8 @@ const keptProblems = 200
 // Report records a problem at a node.
 func (r *Reader) Report(at Node, code, format string, args ...any) *finding.Finding {
 	f := finding.New(code, format, args...)
-	if r.count++; r.count > keptProblems {
+	r.count++
+	if r.count > keptProblems {
 		return f
 	}
 	r.problems = append(r.problems, r.locate(f, at))

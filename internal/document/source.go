@@ -134,7 +134,8 @@ func (l locator) path(target Node) string {
 			continue
 		}
 		key := children[i]
-		if n, path = (Node{key.tree, key.index + 1}), MemberPath(path, key.Text()); key == target {
+		n, path = (Node{key.tree, key.index + 1}), MemberPath(path, key.Text())
+		if key == target {
 			break
 		}
 	}

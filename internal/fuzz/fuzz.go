@@ -94,7 +94,8 @@ func Fuzz(ctx context.Context, options Options) (*report.Fuzzed, error) {
 		}
 		r.Findings = append(r.Findings, none)
 	}
-	if r.Duration = time.Since(began); r.Findings != nil && r.Status == report.Passed {
+	r.Duration = time.Since(began)
+	if r.Findings != nil && r.Status == report.Passed {
 		r.Status = report.Failed
 	}
 	if f.File != "" && f.cases != nil {
@@ -157,7 +158,8 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 		case err != nil:
 			return err
 		case got.cause == "" && got.refusal != "":
-			if counts.Refused++; counts.Refusal == "" {
+			counts.Refused++
+			if counts.Refusal == "" {
 				counts.Refusal = f.Redactor.Excerpt(strings.Join(strings.Fields(got.refusal), " "))
 			}
 			continue
@@ -166,7 +168,8 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 			continue
 		}
 		// What fails on the plainest input is no matter of inputs, and is often one cause for many tools.
-		if counts.Failed++; calls == 1 && f.general[got.cause] != nil {
+		counts.Failed++
+		if calls == 1 && f.general[got.cause] != nil {
 			causes[got.cause] = f.general[got.cause].Remark("so does %s", counts.Name)
 		} else if causes[got.cause] == nil {
 			causes[got.cause] = f.record(tool, counts, f.shrink(tool, inputs, got))
@@ -174,13 +177,18 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 				f.general[got.cause] = causes[got.cause].Try("the plainest input fails, so look first at the server's set-up: its network, credentials and files")
 			}
 		}
-		if causes[got.cause].Count++; got.hung() {
+		causes[got.cause].Count++
+		if got.hung() {
 			hangs++
 		} else if got.lost {
 			crashes++
 		}
 		if hangs == maxHangs || crashes == maxCrashes {
-			counts.Stopped = "it kept " + map[bool]string{true: "hanging", false: "crashing"}[hangs == maxHangs]
+			doing := "crashing"
+			if hangs == maxHangs {
+				doing = "hanging"
+			}
+			counts.Stopped = "it kept " + doing
 			break
 		}
 	}
@@ -226,7 +234,8 @@ func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
 	if at < 0 || status != nil && status.Status < 500 || reply.Verdict.Findings[at].Code == "ANSWER_MISSING" {
 		return got, nil
 	}
-	if got.finding = reply.Verdict.Findings[at]; got.hung() && !f.hasHung[tool] {
+	got.finding = reply.Verdict.Findings[at]
+	if got.hung() && !f.hasHung[tool] {
 		f.hasHung[tool] = true
 		return f.call(tool, input)
 	} else if got.hung() && got.finding.Cause != "" {

@@ -22,7 +22,8 @@ func inputsOf(s *schema.Schema, seed uint64, tool string) iter.Seq[document.Node
 		seen, hashing, repeats := map[uint64]bool{}, maphash.MakeSeed(), 0
 		offer := func(input document.Node) bool {
 			key := maphash.Bytes(hashing, input.Raw())
-			if repeats++; input.Kind() != document.Object || seen[key] {
+			repeats++
+			if input.Kind() != document.Object || seen[key] {
 				return true
 			}
 			seen[key], repeats = true, 0

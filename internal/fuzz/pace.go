@@ -54,7 +54,8 @@ func (p *pace) send(ctx context.Context, call func() (run.Reply, error)) (run.Re
 			asked, _ := strconv.Atoi(status.Header.Get("Retry-After"))
 			pause = max(pause, time.Duration(min(asked, 3600))*time.Second)
 		}
-		if p.next = time.Now().Add(min(pause, time.Minute)); wait > 16*time.Second || pause > time.Minute {
+		p.next = time.Now().Add(min(pause, time.Minute))
+		if wait > 16*time.Second || pause > time.Minute {
 			return reply, errLimited
 		} else if p.rate == 0 {
 			p.rate = 40

@@ -45,7 +45,8 @@ func (f *fuzzer) shrink(tool *wire.Tool, s *schema.Schema, failure attempt) atte
 			} else if got.cause == failure.cause {
 				failure, smaller = got, true
 			}
-			if budget -= price(got); smaller || budget <= 0 {
+			budget -= price(got)
+			if smaller || budget <= 0 {
 				break
 			}
 		}

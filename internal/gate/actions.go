@@ -31,12 +31,18 @@ const setUpGo = `{"uses":"actions/setup-go@v6","with":{"go-version":"1.26"}}`
 func (s *steps) runtime(command string) {
 	switch strings.TrimSuffix(filepath.Base(command), ".exe") {
 	case "node", "npx", "npm", "tsx":
-		if s.add(`{"uses":"actions/setup-node@v6","with":{"node-version":24}}`); exists("package.json") {
-			s.run(map[bool]string{true: "npm ci", false: "npm install"}[exists("package-lock.json")])
+		s.add(`{"uses":"actions/setup-node@v6","with":{"node-version":24}}`)
+		if exists("package.json") {
+			install := "npm install"
+			if exists("package-lock.json") {
+				install = "npm ci"
+			}
+			s.run(install)
 			s.run("npm run build --if-present")
 		}
 	case "python", "python3":
-		if s.add(`{"uses":"actions/setup-python@v6","with":{"python-version":"3.13"}}`); exists("requirements.txt") {
+		s.add(`{"uses":"actions/setup-python@v6","with":{"python-version":"3.13"}}`)
+		if exists("requirements.txt") {
 			s.run("pip install -r requirements.txt")
 		} else if exists("pyproject.toml") {
 			s.run("pip install .")

@@ -127,7 +127,8 @@ func readEntry(r target.Reader, n document.Node) *Entry {
 	for _, waiver := range r.List(n.Get("ignore")) {
 		if r.Fields(waiver, "a waiver", 2, "code", "reason", "tool") {
 			code := r.Text(waiver.Get("code"))
-			if e.Waivers = append(e.Waivers, report.Waiver{Code: code, Tool: r.Text(waiver.Get("tool")), Reason: r.Text(waiver.Get("reason"))}); code != "" && !slices.Contains(check.Codes(), code) {
+			e.Waivers = append(e.Waivers, report.Waiver{Code: code, Tool: r.Text(waiver.Get("tool")), Reason: r.Text(waiver.Get("reason"))})
+			if code != "" && !slices.Contains(check.Codes(), code) {
 				r.Report(waiver.Get("code"), "INVALID_VALUE", "%q is not the code of a check", code).Hint = finding.Choose(code, check.Codes())
 			}
 		}

@@ -53,7 +53,8 @@ func Config(ctx context.Context, path string, options Options) (*report.Gate, er
 	if err != nil {
 		return nil, err
 	}
-	if result.Config = path; options.Shards > 0 {
+	result.Config = path
+	if options.Shards > 0 {
 		result.Shard = fmt.Sprintf("%d/%d", options.Shard, options.Shards)
 	}
 	hashFiles(result.Files, path)
@@ -165,7 +166,8 @@ func (e *Entry) prepare(common check.Options, hashes map[string]string) (options
 	if e.SidecarFile == "" && e.ProbeTools && exists(defaultSidecar) {
 		e.SidecarFile = defaultSidecar
 	}
-	if hashFiles(hashes, e.SidecarFile, e.LockFile); e.SidecarFile != "" {
+	hashFiles(hashes, e.SidecarFile, e.LockFile)
+	if e.SidecarFile != "" {
 		if options.Sidecar, err = LoadSidecar(e.SidecarFile, e.Identities); err != nil {
 			return options, check.ItemSidecar, err
 		} else if f := unfinished(options.Sidecar); f != nil {
@@ -211,7 +213,8 @@ func Origin(ctx context.Context) (origin report.Origin) {
 			origin.Commit = strings.Join(log.Lines(), "")
 		}
 	}
-	if origin.Run = os.Getenv("CI_PIPELINE_ID"); os.Getenv("GITHUB_RUN_ID") != "" {
+	origin.Run = os.Getenv("CI_PIPELINE_ID")
+	if os.Getenv("GITHUB_RUN_ID") != "" {
 		origin.Run = os.Getenv("GITHUB_RUN_ID") + "." + cmp.Or(os.Getenv("GITHUB_RUN_ATTEMPT"), "1")
 	}
 	return origin

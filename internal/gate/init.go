@@ -176,7 +176,8 @@ func (s Setup) configDocument(expected, allowed []string) document.Node {
 		for i, arg := range args {
 			args[i] = safe(fmt.Sprint("MCP_ARGUMENT_", i+1), arg)
 		}
-		if server.Text("command", t.Command).Set("args", document.Encode(args)); s.relative(cmp.Or(t.Cwd, ".")) != "." {
+		server.Text("command", t.Command).Set("args", document.Encode(args))
+		if s.relative(cmp.Or(t.Cwd, ".")) != "." {
 			server.Text("cwd", s.relative(cmp.Or(t.Cwd, ".")))
 		}
 	}
@@ -192,7 +193,8 @@ func (s Setup) configDocument(expected, allowed []string) document.Node {
 		env[name] = "${" + name + "}"
 	}
 	for name, value := range t.Env {
-		if env[name] = safe(name, value); redact.SecretSetting(name) {
+		env[name] = safe(name, value)
+		if redact.SecretSetting(name) {
 			env[name] = "${" + name + "}"
 		}
 	}

@@ -85,7 +85,8 @@ func readReceipt(file string, r *redact.Redactor) (*receipt, error) {
 			past := pastCall{server: name, tool: r.Text(call.Get("tool").Text()), source: call.Get("source").Text(), grade: report.Grade(call.Get("status").Text())}
 			samples[past.tool]++
 			past.sample = samples[past.tool]
-			if past.latency, _ = call.Get("latencyMs").Float(); call.Get("attempts").Len() > 1 {
+			past.latency, _ = call.Get("latencyMs").Float()
+			if call.Get("attempts").Len() > 1 {
 				past.target, past.attempts = r.Text(checked.Get("target").Text()), r.JSON(call.Get("attempts").Compact())
 			}
 			out.calls = append(out.calls, past)

@@ -24,7 +24,8 @@ func (e *Entry) Resolve() (target.Target, error) {
 		return t, nil
 	}
 	if lower := strings.ToLower(written); strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://") || t.Transport == wire.HTTP || t.Transport == wire.SSE {
-		if t.URL = written; t.Transport == wire.Stdio {
+		t.URL = written
+		if t.Transport == wire.Stdio {
 			t.Transport = ""
 		}
 		return t, nil

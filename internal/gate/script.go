@@ -104,7 +104,8 @@ func (s *script) statement(statement *syntax.Stmt, at position) {
 			s.aside(command, at.spoilt("it is inside a condition, so it may not run, or not count"))
 		}
 	case *syntax.FuncDecl:
-		if s.aside(command, at.spoilt("it is inside a function, so it may not run, or not count")); command.Name != nil && strings.HasPrefix(command.Name.Value, "mcp") {
+		s.aside(command, at.spoilt("it is inside a function, so it may not run, or not count"))
+		if command.Name != nil && strings.HasPrefix(command.Name.Value, "mcp") {
 			s.ended = "a function takes the place of " + command.Name.Value
 		}
 	case nil:
@@ -123,7 +124,8 @@ func (s *script) binary(command *syntax.BinaryCmd, at position) {
 		}
 	case syntax.OrStmt:
 		right = at.spoilt("it runs only if the command before || fails")
-		if left.last = true; !exitsBadly(command.Y) {
+		left.last = true
+		if !exitsBadly(command.Y) {
 			left = at.spoilt("|| swallows its failure")
 		}
 	default:
@@ -167,7 +169,10 @@ func words(call *syntax.CallExpr) (all []string) {
 		return nil
 	}
 	environment := expand.FuncEnviron(func(name string) string {
-		return map[bool]string{true: ".", false: "VARIABLE"}[name == "GITHUB_WORKSPACE" || name == "PWD"]
+		if name == "GITHUB_WORKSPACE" || name == "PWD" {
+			return "."
+		}
+		return "VARIABLE"
 	})
 	config := &expand.Config{Env: environment, CmdSubst: func(out io.Writer, _ *syntax.CmdSubst) error {
 		_, err := io.WriteString(out, "VARIABLE")
@@ -304,7 +309,8 @@ func judgeArguments(args []string, ours bool, dir, config string) (c candidate) 
 	if !*summary {
 		c.flaws = append(c.flaws, "it has no --github-summary")
 	}
-	if c.receipt = *receipt != ""; !*strict {
+	c.receipt = *receipt != ""
+	if !*strict {
 		c.flaws = append(c.flaws, "it has no --fail-on-warn")
 	}
 	return c

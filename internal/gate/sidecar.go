@@ -39,7 +39,8 @@ func LoadSidecar(path string, identities map[string]target.Settings) (*check.Sid
 	sidecar, err := loadSidecar(path, identities)
 	if err != nil {
 		f := finding.From(err)
-		if f.Code, f.Subcode = "SIDECAR_INVALID", f.Code; !exists(path) {
+		f.Code, f.Subcode = "SIDECAR_INVALID", f.Code
+		if !exists(path) {
 			f.Code, f.Subcode = "SIDECAR_MISSING", ""
 		}
 		return nil, f
@@ -56,7 +57,8 @@ func loadSidecar(path string, identities map[string]target.Settings) (*check.Sid
 	t.Fields(root, "a sidecar", 1, "tools", "$schema")
 	t.Is(root.Get("tools"), document.Object)
 	for tool, entries := range root.Get("tools").Members() {
-		if t.Text(tool); entries.Kind() == document.Array && entries.Len() == 0 {
+		t.Text(tool)
+		if entries.Kind() == document.Array && entries.Len() == 0 {
 			t.Report(entries, "INVALID_VALUE", "the tool has no samples").Try("add one, or remove the tool")
 		}
 		for _, entry := range entries.List() {
@@ -115,13 +117,18 @@ func (t *translation) sample(tool, entry document.Node) {
 
 	errorCode := t.String(expect.Get("errorCode"))
 	fails := sample.Status == "fail" || sample.Status == "warn" || sample.Status == "" && errorCode != ""
-	assert(map[bool]string{true: "status"}[sample.Status != ""], cmp.Or(expect.Get("status"), entry), "isError", document.Obj().Set("expected", document.Encode(fails)))
+	statusName := ""
+	if sample.Status != "" {
+		statusName = "status"
+	}
+	assert(statusName, cmp.Or(expect.Get("status"), entry), "isError", document.Obj().Set("expected", document.Encode(fails)))
 	for _, field := range t.List(expect.Get("requiredFields")) {
 		path := "$..[" + string(document.Quote(t.String(field))) + "]"
 		assert("requiredFields."+field.Text(), field, "jsonPath", document.Obj().Text("path", path).Set("exists", []byte("true")))
 	}
 	if limit := expect.Get("maxRows"); t.Is(limit, document.Number) {
-		if assert("maxRows", limit, "maxRows", document.Obj().Set("max", limit.Raw())); strings.HasPrefix(limit.String(), "-") {
+		assert("maxRows", limit, "maxRows", document.Obj().Set("max", limit.Raw()))
+		if strings.HasPrefix(limit.String(), "-") {
 			t.Report(limit, "INVALID_VALUE", "the limit is negative").Try("write 0 or more")
 		}
 	}

@@ -37,7 +37,8 @@ func Trends(paths []string, r *redact.Redactor) (*report.Trends, error) {
 	days := tallyCalls(t, receipts)
 	for _, run := range t.Runs {
 		day := days[run.Timestamp[:len(time.DateOnly)]]
-		if day.Runs++; run.Status == report.Pass {
+		day.Runs++
+		if run.Status == report.Pass {
 			day.PassRate++
 			t.PassRate++
 		}
@@ -108,7 +109,8 @@ func tallyCalls(t *report.Trends, receipts []*receipt) map[string]*report.TrendD
 			}
 			tool := tools[key]
 			tool.add(call, when, r.commit)
-			if latencies[date] = append(latencies[date], call.latency); call.attempts == nil {
+			latencies[date] = append(latencies[date], call.latency)
+			if call.attempts == nil {
 				continue
 			}
 			attempts := document.Of(call.attempts).List()
@@ -117,7 +119,8 @@ func tallyCalls(t *report.Trends, receipts []*receipt) map[string]*report.TrendD
 				Attempts: call.attempts, Retries: len(attempts) - 1, FirstError: attempts[0].Get("error").Text(), FinalError: attempts[len(attempts)-1].Get("error").Text(),
 			})
 			for _, counts := range []*report.Retries{&t.Retries, &days[date].Retries, &tool.Retries} {
-				if counts.Events, counts.Attempts = counts.Events+1, counts.Attempts+len(attempts)-1; call.grade == report.Pass {
+				counts.Events, counts.Attempts = counts.Events+1, counts.Attempts+len(attempts)-1
+				if call.grade == report.Pass {
 					counts.Recovered++
 				} else {
 					counts.Unresolved++
@@ -144,7 +147,8 @@ func (h *history) add(call pastCall, when, commit string) {
 		h.flips[call.sample]++
 		h.Flaky = h.Flaky || h.flips[call.sample] > 2 || commit != "" && commit == before.commit
 	}
-	if h.Calls++; !now.passed {
+	h.Calls++
+	if !now.passed {
 		h.Failures++
 	}
 	h.last[call.sample], h.latencies, h.LastSeen, h.LastStatus = now, append(h.latencies, call.latency), when, call.grade

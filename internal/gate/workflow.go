@@ -38,7 +38,12 @@ func findGates(root, config string) (all []candidate, broken []*finding.Finding)
 		}
 		all = append(all, gatesIn(workflow, root, config)...)
 	}
-	distance := func(c candidate) int { return len(c.flaws) + map[bool]int{true: 10}[c.mention] }
+	distance := func(c candidate) int {
+		if c.mention {
+			return len(c.flaws) + 10
+		}
+		return len(c.flaws)
+	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return distance(a) - distance(b) })
 	return all, broken
 }
@@ -95,7 +100,7 @@ var (
 
 // never reports whether a condition cannot hold on a push or pull request that is going well.
 func never(condition document.Node, events []string) bool {
-	text := strings.TrimSpace(cmp.Or(condition.Text(), condition.String()))
+	text := strings.TrimSpace(condition.Plain())
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "${{"), "}}")
 	possible := func(event string) bool {
 		return slices.ContainsFunc(strings.Split(text, "||"), func(alternative string) bool {

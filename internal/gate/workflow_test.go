@@ -113,7 +113,8 @@ func TestThePublishedSchemasAgreeWithTheLoaders(t *testing.T) {
 		default:
 			continue
 		}
-		if compared++; (err == nil) != (published.Validate(n) == nil) {
+		compared++
+		if (err == nil) != (published.Validate(n) == nil) {
 			t.Errorf("%s: the loader says %v, and the schema %v", name, err, published.Validate(n))
 		}
 	}

@@ -59,7 +59,8 @@ func (g *generator) assist(ctx context.Context) error {
 			}
 		}
 	}
-	if g.result.Accepted = len(g.proposed); len(g.proposed) == before && g.Session == nil {
+	g.result.Accepted = len(g.proposed)
+	if len(g.proposed) == before && g.Session == nil {
 		return context.Cause(ctx)
 	}
 	return g.verify(ctx, nil)
@@ -79,7 +80,8 @@ func (g *generator) ask(ctx context.Context, revision []byte) []document.Node {
 				tool.Text("reply", g.Redactor.Excerpt(string(g.Redactor.JSON(bodies[0].Compact()))))
 			}
 			text := tool.Bytes()
-			if size += len(document.Indented(text)); size < provider.MaxPrompt/2 {
+			size += len(document.Indented(text))
+			if size < provider.MaxPrompt/2 {
 				tools = append(tools, text)
 			}
 		}

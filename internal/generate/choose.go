@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ func (s *search) suggest(field string) []document.Node {
 	} else if number := document.Of([]byte(f.value.Text())); number.Kind() == document.Number {
 		return []document.Node{f.value, number}
 	}
-	return []document.Node{f.value, document.From(cmp.Or(f.value.Text(), f.value.String()))}
+	return []document.Node{f.value, document.From(f.value.Plain())}
 }
 
 func (s *search) phase() phase {
@@ -56,13 +55,13 @@ func (s *search) endangers(input document.Node) (found bool) {
 		return false
 	}
 	leaves(input, place{}, func(at place, leaf document.Node) {
-		field, text := words(at.name), cmp.Or(leaf.Text(), leaf.String())
+		field, text := words(at.name), leaf.Plain()
 		if choices := s.fields[at.name]; !identifies(field) || choices != nil && choices[0] != nil && choices[0].name != nil {
 			return // a fact has been admitted
 		}
 		found = found || s.phase() != create && anyOf(last(field), "id") && strings.Trim(text, "0123456789") == "" ||
 			slices.ContainsFunc(s.facts.all, func(f *fact) bool {
-				return !f.own && f.giver.isSurvey() && cmp.Or(f.value.Text(), f.value.String()) == text
+				return !f.own && f.giver.isSurvey() && f.value.Plain() == text
 			})
 	})
 	return found

@@ -97,7 +97,8 @@ func (g *generator) cases(shapes bool) (cases []jsontext.Value) {
 				} else if f.capture == "" {
 					f.capture = g.captures.Take(suite.Slug("value", f.label()))
 				}
-				if twins[leaf] = document.From("{{" + f.capture + "}}"); captures[f.giver] == nil {
+				twins[leaf] = document.From("{{" + f.capture + "}}")
+				if captures[f.giver] == nil {
 					captures[f.giver] = document.Obj()
 				}
 				if !captured[f] {
@@ -124,7 +125,8 @@ func (g *generator) cases(shapes bool) (cases []jsontext.Value) {
 		if e.plan != nil && !g.mayCall(e.plan.tool) {
 			c.Set("needsConsent", []byte("true"))
 		}
-		if c.Set("operation", e.request(inputs[i]).Raw()); captures[e] != nil {
+		c.Set("operation", e.request(inputs[i]).Raw())
+		if captures[e] != nil {
 			c.Set("capture", captures[e].Bytes())
 		}
 		cases = append(cases, c.Set("assertions", g.assertions(e, shapes)).Bytes())

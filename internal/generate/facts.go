@@ -2,12 +2,11 @@ package generate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/redact"
 )
 
@@ -42,7 +41,7 @@ type facts struct {
 	all      []*fact
 }
 
-var wordPattern = lazy(`\p{Lu}+\b|\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
+var wordPattern = lazy.Regexp(`\p{Lu}+\b|\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
 
 // words splits a name in any style into lower-case singular words.
 func words(name string) (list []string) {
@@ -76,7 +75,8 @@ type place struct{ path, name, owner string }
 
 // leaves visits the texts and numbers in a value.
 func leaves(n document.Node, at place, visit func(place, document.Node)) {
-	if at.path = cmp.Or(at.path, "$"); n.Kind() == document.String || n.Kind() == document.Number {
+	at.path = cmp.Or(at.path, "$")
+	if n.Kind() == document.String || n.Kind() == document.Number {
 		visit(at, n)
 	}
 	for key, member := range n.Members() {
@@ -88,12 +88,12 @@ func leaves(n document.Node, at place, visit func(place, document.Node)) {
 }
 
 var (
-	absolutePath = lazy(`(?m)(?:^|[\s"'(])((?:/|[A-Za-z]:\\)[^\s"',;)]*[^\s"',;).:])`)
-	fileName     = lazy(`(?m)(?:^|\s)([\pL\pN_][\pL\pN_.-]*\.\pL\w{0,4})(?:\s|$)`)
-	labelled     = lazy(`(?m)(\pL[\pL_]*)\s*[:=#]\s*["']?([\pL\pN][\pL\pN_.-]*[\pL\pN]|\pN)["']?(?:[\s,;).]|$)`)
+	absolutePath = lazy.Regexp(`(?m)(?:^|[\s"'(])((?:/|[A-Za-z]:\\)[^\s"',;)]*[^\s"',;).:])`)
+	fileName     = lazy.Regexp(`(?m)(?:^|\s)([\pL\pN_][\pL\pN_.-]*\.\pL\w{0,4})(?:\s|$)`)
+	labelled     = lazy.Regexp(`(?m)(\pL[\pL_]*)\s*[:=#]\s*["']?([\pL\pN][\pL\pN_.-]*[\pL\pN]|\pN)["']?(?:[\s,;).]|$)`)
 	// choices finds what an error offers: "known cities: Seoul, Busan", or "must be one of 'a' or 'b'".
-	choices   = lazy(`(?i)(?:(?:\b(?:known|valid|available|supported|allowed|accepted|expected|try)\b|가능한|지원하는)[^:\n.]{0,40}:|\b(?:one of|are|did you mean|such as|must be)\b:?)\s*([^\n]+)`)
-	separator = lazy(`\s*(?:[,|;]|\bor\b|\band\b)\s*`)
+	choices   = lazy.Regexp(`(?i)(?:(?:\b(?:known|valid|available|supported|allowed|accepted|expected|try)\b|가능한|지원하는)[^:\n.]{0,40}:|\b(?:one of|are|did you mean|such as|must be)\b:?)\s*([^\n]+)`)
+	separator = lazy.Regexp(`\s*(?:[,|;]|\bor\b|\band\b)\s*`)
 )
 
 // learn takes the values of a reply or of an input. A template gives each fact its giver, subject and ownership.
@@ -134,8 +134,8 @@ func (all *facts) learn(n document.Node, template fact, folder string) {
 
 // usable reports whether a value is short, and no secret.
 func (all *facts) usable(name string, value document.Node) bool {
-	text := cmp.Or(value.Text(), value.String())
-	return len(text) <= 200 && text != `""` && !strings.Contains(text, "\n") && !strings.Contains(text, "{{") && !redact.SecretName(name) && all.redactor.Text(text) == text
+	text := value.Plain()
+	return len(text) <= 200 && text != "" && !strings.Contains(text, "\n") && !strings.Contains(text, "{{") && !redact.SecretName(name) && all.redactor.Text(text) == text
 }
 
 // offered returns the values that an error's text names as good ones.
@@ -187,9 +187,4 @@ func (f *fact) score(field, subject []string) (score int) {
 		score += 3
 	}
 	return score
-}
-
-// lazy compiles a pattern when it is first used, so that other commands do not wait for it.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -82,7 +82,8 @@ func Generate(ctx context.Context, options Options) (*report.Generated, error) {
 			return nil, err
 		}
 	}
-	if g.summarise(); g.BeforeSaving != nil {
+	g.summarise()
+	if g.BeforeSaving != nil {
 		g.BeforeSaving(g.result)
 		g.File = g.result.File
 	}
@@ -199,7 +200,8 @@ func (g *generator) summarise() {
 	r, mask := g.result, g.Redactor.Excerpt
 	causes := map[string]*finding.Finding{}
 	for _, e := range g.entries() {
-		switch r.Cases++; {
+		r.Cases++
+		switch {
 		case e.skip != "":
 			r.SkippedCases = append(r.SkippedCases, report.Reasoned{Name: e.id, Reason: e.skip})
 		case e.status == suite.Passed:
@@ -230,7 +232,10 @@ func (g *generator) summarise() {
 		case g.NoDryRun:
 			r.Tools.Unproven = append(r.Tools.Unproven, report.Reasoned{Name: name, Reason: "there was no dry run"})
 		default:
-			reason := map[bool]string{true: "its case was dropped", false: cmp.Or(p.calls[0].skip, "its call is saved as a server defect")}[p.calls[0].dropped]
+			reason := cmp.Or(p.calls[0].skip, "its call is saved as a server defect")
+			if p.calls[0].dropped {
+				reason = "its case was dropped"
+			}
 			r.Tools.Unproven = append(r.Tools.Unproven, report.Reasoned{Name: name, Reason: reason})
 		}
 	}

@@ -15,7 +15,8 @@ func (s *search) harvest(reply run.Reply) {
 	e.bodies = append(e.bodies, body)
 	folder, given := "", map[string]bool{}
 	leaves(e.input, place{}, func(at place, leaf document.Node) {
-		if given[leaf.String()] = true; anyOf(last(words(at.name)), pathWords) {
+		given[leaf.String()] = true
+		if anyOf(last(words(at.name)), pathWords) {
 			folder = leaf.Text()
 		}
 	})

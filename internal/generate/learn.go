@@ -99,12 +99,14 @@ func (l *learner) search(e *entry) (err error) {
 	if p := e.plan; p != nil {
 		inputs, wish.Optional, s.subject = p.schema, e != p.calls[0], nouns(p.tool.Name)
 	}
-	if e.skip = ""; inputs == nil {
+	e.skip = ""
+	if inputs == nil {
 		err = s.try(document.Node{})
 	}
 	for turn := 0; inputs != nil && err == nil && !s.done && len(s.tried) < maxAttempts && turn < 4*maxAttempts; turn++ {
 		input := inputs.Sample(wish)
-		if err = s.try(input); turn == 0 && !s.done {
+		err = s.try(input)
+		if turn == 0 && !s.done {
 			e.input = cmp.Or(input, e.input)
 		}
 		if s.done || !s.advance(input, turn) {
@@ -134,7 +136,8 @@ func (s *search) lastResorts(inputs *schema.Schema, optional bool) (more []docum
 	extra := slices.DeleteFunc(e.input.Keys(), func(key string) bool { return least.Get(key).Exists() })
 	extra = extra[:min(len(extra), maxAttempts/2)]
 	full := document.Obj().Copy(least).Copy(e.input, least.Keys()...).Node()
-	if more = append(more, full); len(extra) > 1 {
+	more = append(more, full)
+	if len(extra) > 1 {
 		for _, key := range extra {
 			more = append(more, document.Obj().Copy(full, key).Node())
 		}
@@ -151,7 +154,8 @@ func (s *search) try(input document.Node) error {
 	if s.tried[input.String()] || e.input.Exists() && !input.Exists() {
 		return nil
 	}
-	if s.tried[input.String()] = true; s.endangers(input) {
+	s.tried[input.String()] = true
+	if s.endangers(input) {
 		s.refusal = cmp.Or(s.refusal, "nothing, since it might have changed what the dry run did not make")
 		return nil
 	}

@@ -50,8 +50,10 @@ type plan struct {
 }
 
 func phaseOf(tool *wire.Tool) phase {
-	if tool.ReadOnly() {
-		return map[bool]phase{true: survey, false: read}[tool.Definition.At("inputSchema", "required").Len() == 0]
+	if tool.ReadOnly() && tool.Definition.At("inputSchema", "required").Len() == 0 {
+		return survey
+	} else if tool.ReadOnly() {
+		return read
 	}
 	for _, word := range words(tool.Name) {
 		for p, list := range verbs {
@@ -128,7 +130,8 @@ func (g *generator) planViolations(p *plan) {
 	var valid []document.Node
 	var links []link
 	for _, e := range p.calls {
-		if links = append(links, e.links...); e.skip == "" {
+		links = append(links, e.links...)
+		if e.skip == "" {
 			valid = append(valid, e.input)
 		}
 	}

@@ -104,7 +104,8 @@ func (g *generator) verify(ctx context.Context, groups []*Group) error {
 				return e.failure != nil && e.status == "" && (e.plan != nil && !e.plan.tool.ReadOnly() || e.bodies != nil)
 			})
 		}
-		if groups = nil; !edited && (!unsettled || runs >= patience) {
+		groups = nil
+		if !edited && (!unsettled || runs >= patience) {
 			return context.Cause(ctx)
 		}
 	}
@@ -147,10 +148,12 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 	for i, c := range result.Suites[0].Cases {
 		e, reply := entries[i], replies[entries[i].id]
 		known := e.status == suite.ServerDefect
-		switch e.status = ""; {
+		e.status = ""
+		switch {
 		case e.skip != "" || c.Status == report.Skipped:
 		case c.Status == report.Passed:
-			if e.status = suite.Passed; reply.ErrorText() == "" {
+			e.status = suite.Passed
+			if reply.ErrorText() == "" {
 				body, _ := reply.Body()
 				e.bodies = append(e.bodies, body)
 			}

@@ -84,7 +84,8 @@ func (p *play) beforeAnswers() *ending {
 	if state := p.params.Get("requestState"); state.Exists() {
 		encoded, _, _ := strings.Cut(state.Text(), ".")
 		text, _ := base64.RawURLEncoding.DecodeString(encoded)
-		if p.answers = document.Of(text); !state.Is(p.requestState()) {
+		p.answers = document.Of(text)
+		if !state.Is(p.requestState()) {
 			return new(p.refuse(wire.InvalidParams, "Invalid params: requestState is not one that was given for this request", nil))
 		}
 	}
@@ -134,7 +135,8 @@ func (p *play) askInTurn(ctx context.Context) *ending {
 				}
 				answer = <-answers
 			}
-			if p.forget(answer.ID.Raw()); answer.Error.Exists() {
+			p.forget(answer.ID.Raw())
+			if answer.Error.Exists() {
 				return new(p.decline(wire.InternalError, "The client refused "+q.method+" with "+wire.DescribeError(answer.Error)))
 			}
 			p.answered(q.key, answer.Result)

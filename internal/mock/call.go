@@ -223,7 +223,8 @@ func (p *play) narrate(ctx context.Context, reply document.Node) bool {
 	for i := range beats {
 		if token := p.params.At("_meta", "progressToken"); i < len(steps) && token.Exists() {
 			params := document.Obj().Set("progressToken", token.Raw()).Set("progress", cmp.Or(steps[i].Get("progress"), steps[i]).Raw())
-			if params.Set("total", steps[i].Get("total").Raw()); p.era >= wire.R2 {
+			params.Set("total", steps[i].Get("total").Raw())
+			if p.era >= wire.R2 {
 				params.Set("message", steps[i].Get("message").Raw())
 			}
 			p.emit(wire.Request(nil, "notifications/progress", params.Bytes()))

@@ -197,7 +197,8 @@ func (h *web) post(w http.ResponseWriter, r *http.Request) {
 	}
 	events := &stream{w: w}
 	end := c.receive(whole, channel{events.message, true}).finish(r.Context())
-	if h.exits(end); end.withheld {
+	h.exits(end)
+	if end.withheld {
 		select {
 		case <-r.Context().Done():
 		case <-c.open.Done():
@@ -322,7 +323,8 @@ func (h *web) postSSE(w http.ResponseWriter, r *http.Request) {
 	}
 	deliver := func(end ending) {
 		if end.exit != nil {
-			if c.close(); h.options.OnExit != nil {
+			c.close()
+			if h.options.OnExit != nil {
 				h.options.OnExit(*end.exit)
 			}
 		} else if end.reply != nil {

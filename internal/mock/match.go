@@ -36,7 +36,8 @@ func (d *Definition) add(s subject, r *response) {
 		set = &rules{keyed: map[ruleKey]*response{}}
 		d.rules[s] = set
 	}
-	switch set.all = append(set.all, r); {
+	set.all = append(set.all, r)
+	switch {
 	case r.node.Get("args").Exists():
 		set.keyed[ruleKey{r.state, orEmpty(r.node.Get("args")).Identity()}] = r
 	case r.schema != nil || r.node.Get("argsContain").Exists():

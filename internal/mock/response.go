@@ -70,7 +70,8 @@ func (r *reader) response(n document.Node) (subject, *response) {
 		r.Report(n.Get("state"), "INVALID_VALUE", "no reply leads to the state %q", out.state).Hint = finding.Choose(out.state, slices.Sorted(maps.Keys(r.states)))
 	}
 	r.Is(n.Get("argsContain"), document.Object)
-	if r.Bool(n.Get("unchecked")); orEmpty(n.Get("args")).Kind() != document.Object {
+	r.Bool(n.Get("unchecked"))
+	if orEmpty(n.Get("args")).Kind() != document.Object {
 		r.Warn(n.Get("args"), "INVALID_TYPE", "arguments are an object, so these never match").Try("write them as {name: value}")
 	}
 	if source := n.Get("argsSchema"); r.Is(source, document.Object) {
@@ -157,7 +158,8 @@ func (r *reader) asks(rounds document.Node) (keys []string) {
 	for _, round := range rounds.List() {
 		r.Is(round, document.Object)
 		for key, request := range round.Members() {
-			if keys = append(keys, key.Text()); !r.Fields(request, "a request for input", 0, "elicit", "sample", "roots", "optional") {
+			keys = append(keys, key.Text())
+			if !r.Fields(request, "a request for input", 0, "elicit", "sample", "roots", "optional") {
 				continue
 			}
 			r.Bool(request.Get("optional"))

@@ -70,7 +70,8 @@ func (d *Definition) result(s subject, uri string, reply document.Node) document
 func (d *Definition) toolResult(tool *wire.Tool, reply document.Node) document.Node {
 	value, content, structured := reply.Get("result"), reply.Get("content"), reply.Get("structuredContent")
 	if tool != nil && tool.Definition.Get("outputSchema").Exists() && !structured.Exists() && !reply.Get("isError").True() && !reply.Get("verbatim").True() {
-		if structured = value; !value.Exists() && len(content.List()) == 1 {
+		structured = value
+		if !value.Exists() && len(content.List()) == 1 {
 			first := content.List()[0]
 			structured = document.Embedded(cmp.Or(first.Get("text"), first).Text())
 		}
@@ -134,7 +135,8 @@ func resultFor(revision wire.Revision, result document.Node) document.Node {
 				kept.Set(key.Text(), value.Raw())
 			}
 		}
-		if older[b] = kept.Node(); wire.BlockSince[b.Get("type").Text()] > revision {
+		older[b] = kept.Node()
+		if wire.BlockSince[b.Get("type").Text()] > revision {
 			older[b] = document.Of(textBlock(document.Quote(fmt.Sprintf("[%s: %s]", b.Get("type").Text(), cmp.Or(b.Get("uri"), b.Get("mimeType")).Text()))))
 		}
 	}

@@ -164,7 +164,8 @@ func (c *session) receiveOne(m wire.Message, back channel) work {
 			end := wait(cancelled)
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			if delete(c.working, string(id)); cancelled.Err() != nil {
+			delete(c.working, string(id))
+			if cancelled.Err() != nil {
 				end = ending{}
 			}
 			cancel()

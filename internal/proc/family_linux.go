@@ -69,7 +69,8 @@ func adopted() []int {
 func (t *tree) release() {
 	watch.Lock()
 	defer watch.Unlock()
-	if delete(watch.leaders, t.leader); len(watch.leaders) > 0 || !watch.adopt {
+	delete(watch.leaders, t.leader)
+	if len(watch.leaders) > 0 || !watch.adopt {
 		return
 	}
 	// Each orphan that dies hands us its own children.

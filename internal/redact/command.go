@@ -35,7 +35,8 @@ func (r *Redactor) word(word string) (parts []part, whole bool) {
 			masked := maskWithin(text, r.find(text, false), stretch{0, len(text)})
 			parts, whole = append(parts, part{text: masked}), whole && masked == text
 		}
-		if at = s.end; s.start < s.end {
+		at = s.end
+		if s.start < s.end {
 			parts = append(parts, part{r.variables[word[s.start:s.end]], true})
 		}
 	}

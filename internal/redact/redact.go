@@ -44,7 +44,8 @@ func New(environ []string) *Redactor {
 	r := &Redactor{secrets: map[string]*Secret{}, lengths: map[string][]int{}, variables: map[string]string{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if r.Setting(name, value); !strings.ContainsFunc(name, func(c rune) bool { return c == '-' || c > 'z' || !isNameByte(byte(c)) }) {
+		r.Setting(name, value)
+		if !strings.ContainsFunc(name, func(c rune) bool { return c == '-' || c > 'z' || !isNameByte(byte(c)) }) {
 			r.variables[value] = name
 		}
 	}

@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // stretch is a range of bytes in a text.
@@ -15,26 +16,22 @@ var shapes = []struct {
 	prefix  string
 	pattern func() *regexp.Regexp
 }{
-	{"sk-", lazy(`\b(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,}))`)},
-	{"k_", lazy(`\b([sr]k_(?:live|test)_[A-Za-z0-9]{16,})`)},
-	{"gh", lazy(`\b(gh[pousr]_[A-Za-z0-9]{20,})`)},
-	{"github_pat_", lazy(`\b(github_pat_\w{20,})`)},
-	{"glpat-", lazy(`\b(glpat-[\w-]{20,})`)},
-	{"xox", lazy(`\b(xox[abeprs]-[A-Za-z0-9-]{10,})`)},
-	{"IA", lazy(`\b(A[KS]IA[A-Z0-9]{16})\b`)},
-	{"AIza", lazy(`\b(AIza[\w-]{35})`)},
-	{"npm_", lazy(`\b(npm_[A-Za-z0-9]{36})`)},
-	{"hf_", lazy(`\b(hf_[A-Za-z0-9]{30,})`)},
-	{"eyJ", lazy(`\b(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,})`)},
-	{"PRIVATE KEY-----", lazy(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))`)},
-	{"earer ", lazy(`\b[Bb]earer ([A-Za-z._~+/-]*[0-9][\w.~+/-]{7,}=*|[A-Za-z._~+/-]{7,}[0-9][\w.~+/-]*=*)`)},
-	{"@", lazy(`://[^\s/:@"']*:([^\s/@"']+)@`)},
-	{"hooks.slack.com/", lazy(`hooks\.slack\.com/services/([\w/]{8,})`)},
-	{"/api/webhooks/", lazy(`/api/webhooks/\d+/([\w-]{20,})`)},
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	{"sk-", lazy.Regexp(`\b(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,}))`)},
+	{"k_", lazy.Regexp(`\b([sr]k_(?:live|test)_[A-Za-z0-9]{16,})`)},
+	{"gh", lazy.Regexp(`\b(gh[pousr]_[A-Za-z0-9]{20,})`)},
+	{"github_pat_", lazy.Regexp(`\b(github_pat_\w{20,})`)},
+	{"glpat-", lazy.Regexp(`\b(glpat-[\w-]{20,})`)},
+	{"xox", lazy.Regexp(`\b(xox[abeprs]-[A-Za-z0-9-]{10,})`)},
+	{"IA", lazy.Regexp(`\b(A[KS]IA[A-Z0-9]{16})\b`)},
+	{"AIza", lazy.Regexp(`\b(AIza[\w-]{35})`)},
+	{"npm_", lazy.Regexp(`\b(npm_[A-Za-z0-9]{36})`)},
+	{"hf_", lazy.Regexp(`\b(hf_[A-Za-z0-9]{30,})`)},
+	{"eyJ", lazy.Regexp(`\b(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,})`)},
+	{"PRIVATE KEY-----", lazy.Regexp(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))`)},
+	{"earer ", lazy.Regexp(`\b[Bb]earer ([A-Za-z._~+/-]*[0-9][\w.~+/-]{7,}=*|[A-Za-z._~+/-]{7,}[0-9][\w.~+/-]*=*)`)},
+	{"@", lazy.Regexp(`://[^\s/:@"']*:([^\s/@"']+)@`)},
+	{"hooks.slack.com/", lazy.Regexp(`hooks\.slack\.com/services/([\w/]{8,})`)},
+	{"/api/webhooks/", lazy.Regexp(`/api/webhooks/\d+/([\w-]{20,})`)},
 }
 
 func findShapes(text string, found []stretch) []stretch {
@@ -86,7 +83,7 @@ func findPairs(text string, prose bool, found []stretch) []stretch {
 	return found
 }
 
-var flagAndValue = lazy(`(--[\w-]+)["']?(?:, *| +)["']?([^\s"',\]-][^\s"',\]]*)`)
+var flagAndValue = lazy.Regexp(`(--[\w-]+)["']?(?:, *| +)["']?([^\s"',\]-][^\s"',\]]*)`)
 
 // findFlags finds the values that follow a secret-named flag, in a line of a command or in a list of arguments.
 func findFlags(text string, found []stretch) []stretch {

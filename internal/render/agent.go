@@ -51,7 +51,8 @@ func (t Terminal) Diagnosis(d *report.Diagnosis) {
 	if d.Unexplained != nil {
 		t.line(t.paint(yellow, "? "), "no cause for ", plain(finding.List(d.Unexplained)))
 	}
-	if t.prose("lacks", d.Shortfall); d.Omitted > 0 {
+	t.prose("lacks", d.Shortfall)
+	if d.Omitted > 0 {
 		t.Notice("%s not sent; raise --max-cases", finding.Count(d.Omitted, "more failure"))
 	}
 	t.Notice("This is a model's reading, and nothing has been changed.")

@@ -26,7 +26,8 @@ func (t Terminal) Gate(g *report.Gate) {
 	}
 	names := 0
 	for _, s := range g.Servers {
-		if names = max(names, width(plain(s.Name))); len(g.Servers) == 1 || s.Grade() != report.Pass || slices.ContainsFunc(s.Findings, func(f *finding.Finding) bool { return f.Waived != "" || f.Code == "CATALOG_CHANGED" }) {
+		names = max(names, width(plain(s.Name)))
+		if len(g.Servers) == 1 || s.Grade() != report.Pass || slices.ContainsFunc(s.Findings, func(f *finding.Finding) bool { return f.Waived != "" || f.Code == "CATALOG_CHANGED" }) {
 			t.line(t.paint(bold, plain(s.Name)))
 			t.check(s)
 			t.line()

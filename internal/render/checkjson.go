@@ -105,7 +105,8 @@ func newCheckJSON(c *report.Check, evidence bool) *checkJSON {
 		Tools: pick(c.Tools, "name", "description", "inputSchema"), Resources: pick(c.Resources, "uri", "name", "description"), Prompts: pick(c.Prompts, "name", "description"),
 		CatalogHash: c.CatalogHash, Waivers: c.Waivers, Upstream: c.Upstream, Findings: c.Findings, Reasons: map[string]string{},
 	}
-	if out.Coverage.Proven, out.Coverage.Unproven = c.Proven, unprovenNames(c); c.Server != nil {
+	out.Coverage.Proven, out.Coverage.Unproven = c.Proven, unprovenNames(c)
+	if c.Server != nil {
 		out.ServerInfo, out.Protocol = &serverInfoJSON{c.Server.Name, c.Server.Version, c.Capabilities}, c.Server.Protocol
 	}
 	for _, u := range c.Unproven {
@@ -127,7 +128,11 @@ func newCheckJSON(c *report.Check, evidence bool) *checkJSON {
 	for _, call := range c.Calls {
 		one := toolCallJSON{Tool: call.Tool, Status: call.Grade, Latency: call.Latency.Milliseconds(), Source: call.Source, Error: call.Error, Assertions: call.Assertions, As: call.As}
 		for i, attempt := range call.Attempts {
-			one.Attempts = append(one.Attempts, attemptJSON{i + 1, map[bool]report.Grade{true: report.Pass, false: report.Fail}[attempt.Error == ""], attempt.Duration.Milliseconds(), attempt.Error})
+			grade := report.Fail
+			if attempt.Error == "" {
+				grade = report.Pass
+			}
+			one.Attempts = append(one.Attempts, attemptJSON{i + 1, grade, attempt.Duration.Milliseconds(), attempt.Error})
 		}
 		if call.Issue != nil {
 			one.Issue = issueJSON{call.Issue.Code, call.Issue.Hint}

@@ -32,7 +32,8 @@ func (t Terminal) Error(f *finding.Finding) {
 		t.repeat(f.Repeat)
 	}
 	for _, inner := range f.Findings {
-		if t.line(); inner.Findings != nil || inner.Source == nil && inner.Path == "" {
+		t.line()
+		if inner.Findings != nil || inner.Source == nil && inner.Path == "" {
 			t.Error(inner)
 			continue
 		}
@@ -109,7 +110,8 @@ func (t Terminal) findings(findings []*finding.Finding) {
 			t.source(f.Source)
 		}
 		t.statement(f)
-		if t.details(f); f.Repeat != "" {
+		t.details(f)
+		if f.Repeat != "" {
 			repeat = f.Repeat
 		}
 	}

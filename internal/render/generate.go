@@ -32,7 +32,8 @@ func (t Terminal) byReason(label string, s style, items []report.Reasoned) {
 func (t Terminal) names(label string, s style, names []string) {
 	line := ""
 	for i, name := range names {
-		if line += plain(name); i+1 < len(names) {
+		line += plain(name)
+		if i+1 < len(names) {
 			line += ", "
 		}
 		if i+1 == len(names) || labelWidth+width(line+names[i+1]) >= t.columns() {
@@ -69,11 +70,16 @@ func (t Terminal) Generated(r *report.Generated) {
 	t.byReason("skipped", yellow, r.SkippedCases)
 	t.byReason("rejected", dim, r.Rejected)
 	t.names("defects", red, r.Defects)
-	if t.names("capped", dim, r.Capped); r.Capped != nil {
+	t.names("capped", dim, r.Capped)
+	if r.Capped != nil {
 		t.line(pad("", labelWidth), t.paint(dim, "only the outermost rules of its schema have cases"))
 	}
 	tools := len(r.Tools.Proven) + len(r.Tools.Unproven) + len(r.Tools.Skipped)
-	t.line("\n", map[bool]string{false: "Wrote ", true: "Extended "}[r.Extended], t.paint(cyan, plain(r.File)), fmt.Sprintf(": %s (%d passed, %d failed, %d skipped, %d not run); %d of %s proven",
+	verb := "Wrote "
+	if r.Extended {
+		verb = "Extended "
+	}
+	t.line("\n", verb, t.paint(cyan, plain(r.File)), fmt.Sprintf(": %s (%d passed, %d failed, %d skipped, %d not run); %d of %s proven",
 		finding.Count(r.Cases, "case"), r.Passed, len(r.Defects), len(r.SkippedCases), r.Cases-r.Passed-len(r.Defects)-len(r.SkippedCases), len(r.Tools.Proven), finding.Count(tools, "tool")))
 	if r.Upstream != nil {
 		t.Notice("%s", r.Upstream)
@@ -136,7 +142,8 @@ func (t Terminal) Fuzzed(r *report.Fuzzed) {
 	}
 	t.line()
 	t.byReason("no calls", yellow, r.Skipped)
-	if t.names("no calls", yellow, r.NeedConsent); r.NeedConsent != nil {
+	t.names("no calls", yellow, r.NeedConsent)
+	if r.NeedConsent != nil {
 		t.line(pad("", labelWidth), t.paint(dim, "not marked read-only; consent with --allow-writes"))
 	}
 	if r.File != "" {

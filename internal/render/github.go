@@ -43,7 +43,8 @@ func (t table) writeMarkdown(out io.Writer) {
 		for j, cell := range row {
 			cells[j] = markdown(finding.Clip(cell, 500))
 		}
-		if fmt.Fprintf(out, "| %s |\n", strings.Join(cells, " | ")); i == 0 {
+		fmt.Fprintf(out, "| %s |\n", strings.Join(cells, " | "))
+		if i == 0 {
 			fmt.Fprintf(out, "|%s\n", strings.Repeat(" --- |", len(row)))
 		}
 	}
@@ -93,10 +94,12 @@ func checkSummary(out io.Writer, c *report.Check) {
 		calls = append(calls, []string{upper(call.Grade), call.Tool, call.Source, cmp.Or(call.Issue, &finding.Finding{}).Code, fmt.Sprint(max(len(call.Attempts), 1)), duration(call.Latency), call.Error})
 	}
 	checks.writeMarkdown(out)
-	if findings.writeMarkdown(out); len(calls) > 1 {
+	findings.writeMarkdown(out)
+	if len(calls) > 1 {
 		fmt.Fprint(out, "### Tool Call Dry-run\n\n")
 	}
-	if calls.writeMarkdown(out); c.Unproven != nil {
+	calls.writeMarkdown(out)
+	if c.Unproven != nil {
 		fmt.Fprintf(out, "Unproven: %s\n\n", markdown(finding.List(unprovenNames(c))))
 	}
 }

@@ -48,7 +48,11 @@ func (t Terminal) Listing(l *report.Listing) {
 	section("Prompts", l.Prompts, func(prompt document.Node) string {
 		var names []string
 		for _, argument := range prompt.Get("arguments").Items() {
-			names = append(names, argument.Get("name").Text()+map[bool]string{false: "?"}[argument.Get("required").True()])
+			mark := ""
+			if !argument.Get("required").True() {
+				mark = "?"
+			}
+			names = append(names, argument.Get("name").Text()+mark)
 		}
 		return named(prompt, "name") + plain("("+strings.Join(names, ", ")+")")
 	})
@@ -81,7 +85,8 @@ func typeName(field document.Node) string {
 		return strings.Join(names, "|")
 	}
 	for _, kind := range field.Get("type").List() {
-		if names = append(names, kind.Text()); kind.Is("array") {
+		names = append(names, kind.Text())
+		if kind.Is("array") {
 			names[len(names)-1] = typeName(field.Get("items")) + "[]"
 		}
 	}
@@ -104,7 +109,8 @@ func (t Terminal) CallResult(c *report.Call) {
 		inner := document.Embedded(block.Get("text").Text())
 		switch {
 		case inner.Exists():
-			if show(string(document.Indented(inner.Raw()))); document.Equal(inner, structured) {
+			show(string(document.Indented(inner.Raw())))
+			if document.Equal(inner, structured) {
 				structured = document.Node{}
 			}
 		case block.Get("text").Exists():

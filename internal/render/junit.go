@@ -56,7 +56,8 @@ func writeJUnit(out io.Writer, name string, took time.Duration, suites []junitSu
 	for i := range suites {
 		for _, c := range suites[i].Cases {
 			for _, counts := range []*junitCounts{&total, &suites[i].junitCounts} {
-				switch counts.Tests++; {
+				counts.Tests++
+				switch {
 				case c.Failure != nil:
 					counts.Failures++
 				case c.Error != nil:
@@ -114,13 +115,15 @@ func JUnit(out io.Writer, r *report.Run) error {
 			}
 			suite.Cases = append(suite.Cases, one)
 		}
-		if findingsSuite(&suite, plain(s.ID), append([]*finding.Finding{s.Error}, s.Findings...)...); s.StopReason != "" {
+		findingsSuite(&suite, plain(s.ID), append([]*finding.Finding{s.Error}, s.Findings...)...)
+		if s.StopReason != "" {
 			suite.Output = plain("stopped by " + s.StopReason + " " + s.StoppedAt)
 		}
 		if s.Upstream != nil {
 			suite.Output = strings.TrimSpace(suite.Output + "\n" + plain(s.Upstream.String()))
 		}
-		if suites = append(suites, suite); len(r.Suites) == 1 {
+		suites = append(suites, suite)
+		if len(r.Suites) == 1 {
 			name = s.Name
 		}
 	}

@@ -27,7 +27,8 @@ func (t Terminal) Doctor(items []report.Item) {
 	for _, item := range items {
 		t.line(t.mark(report.GradeOf(item.Findings...)), " ", plain(item.Name), "  ", t.paint(dim, plain(item.Message)))
 		for _, f := range flattened(item.Findings) {
-			if t.source(f.Source); f.Message != item.Message {
+			t.source(f.Source)
+			if f.Message != item.Message {
 				t.statement(f)
 			}
 			t.details(f)

@@ -52,7 +52,8 @@ func (v *Suites) SuiteStarted(s *report.Suite) {
 	if s.Error != nil || s.StopReason == "failFast" && s.Server == nil {
 		return
 	}
-	if v.started++; v.started > 1 {
+	v.started++
+	if v.started > 1 {
 		v.line()
 	}
 	v.line(v.paint(bold, plain(s.Name)), "  ", v.paint(dim, plain(s.File)))
@@ -88,7 +89,8 @@ func (v *Suites) CaseDone(_ *report.Suite, c *report.Case) {
 		name = pad(plain(c.Name), v.nameWidth) + "  "
 	}
 	v.line(mark, " ", pad(plain(c.ID), v.idWidth), "  ", name, v.paint(dim, after))
-	if v.spaced = false; c.Findings != nil {
+	v.spaced = false
+	if c.Findings != nil {
 		v.findings(c.Findings)
 		v.space()
 	}
@@ -197,7 +199,8 @@ func (t Terminal) counts(s report.Summary, unselected int, took time.Duration) {
 
 // RunDone writes what concerns the whole run.
 func (v *Suites) RunDone(r *report.Run) {
-	if v.Findings(r.Findings); len(r.Suites) < 2 {
+	v.Findings(r.Findings)
+	if len(r.Suites) < 2 {
 		return
 	}
 	var failed []string

@@ -62,7 +62,11 @@ func Diagnose(ctx context.Context, bundle document.Node, options Options) (*repo
 		pinned := cmp.Or(failure.Get("spec"), bundle.Get("spec")).Get("approval").Is("matched") && failure.Get("approvedAs").Text() != ""
 		var diagnostics []jsontext.Value
 		for _, diagnostic := range failure.Get("diagnostics").Items() {
-			diagnostics = append(diagnostics, document.Obj().Copy(diagnostic, "repeat", "source", map[bool]string{true: "stderr"}[options.NoStderr]).Bytes())
+			withheld := ""
+			if options.NoStderr {
+				withheld = "stderr"
+			}
+			diagnostics = append(diagnostics, document.Obj().Copy(diagnostic, "repeat", "source", withheld).Bytes())
 		}
 		ids, approved[id] = append(ids, id), approved[id] || pinned
 		sent = append(sent, document.Obj().Copy(failure, "spec", "approvedAs", "diagnostics").Set("approved", document.Encode(pinned)).Set("diagnostics", document.Join(diagnostics)).Bytes())

@@ -64,7 +64,8 @@ func (s Status) IsFailure() bool { return s == Failed || s == TimedOut }
 
 // Add adds a row, and counts it.
 func (p *Page) Add(row Row) {
-	switch p.Rows = append(p.Rows, row); {
+	p.Rows = append(p.Rows, row)
+	switch {
 	case row.Status == Passed:
 		p.Passed++
 	case row.Status.IsFailure():
@@ -96,7 +97,8 @@ func (r *Run) Page() *Page {
 			p.Add(s.Row(c))
 		}
 		p.describe(s.Server, s.Upstream)
-		if p.Problems = append(p.Problems, Problems(append([]*finding.Finding{s.Error}, s.Findings...)...)...); len(r.Suites) == 1 {
+		p.Problems = append(p.Problems, Problems(append([]*finding.Finding{s.Error}, s.Findings...)...)...)
+		if len(r.Suites) == 1 {
 			p.Facts = append(p.Facts, [2]string{"approval", s.Approval.State})
 		}
 		if s.Coverage.Unexercised != nil && len(r.Suites) == 1 {

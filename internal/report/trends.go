@@ -42,7 +42,8 @@ type Latency struct {
 
 // Percentiles sorts times in milliseconds, and takes the nearest ranks.
 func Percentiles(times []float64) Latency {
-	if slices.Sort(times); len(times) == 0 {
+	slices.Sort(times)
+	if len(times) == 0 {
 		return Latency{}
 	}
 	return Latency{times[(len(times)-1)/2], times[(95*len(times)-1)/100]}

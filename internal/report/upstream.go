@@ -24,7 +24,11 @@ type APICall struct {
 
 // String says it in a line.
 func (u *Upstream) String() string {
-	text := finding.Count(u.Calls, "call") + map[bool]string{true: " recorded in ", false: " replayed from "}[u.Recorded] + u.File + "; isolation: " + u.Isolation
+	how := " replayed from "
+	if u.Recorded {
+		how = " recorded in "
+	}
+	text := finding.Count(u.Calls, "call") + how + u.File + "; isolation: " + u.Isolation
 	if u.Isolation == "proxy" {
 		text += " (not sealed)"
 	}

@@ -72,8 +72,7 @@ func (t *trial) isError(a *suite.Assertion, o *outcome) *finding.Finding {
 
 func (t *trial) errorCode(a *suite.Assertion, o *outcome) *finding.Finding {
 	expected := a.Node.Get("expected")
-	plain := func(n document.Node) string { return cmp.Or(n.Text(), n.String()) }
-	want := plain(expected)
+	want := expected.Plain()
 	if !o.isError() {
 		return t.unexpectedSuccess(o, "ERROR_CODE_MISMATCH", "an error with the code "+want)
 	}
@@ -84,7 +83,7 @@ func (t *trial) errorCode(a *suite.Assertion, o *outcome) *finding.Finding {
 	// The text of an internal error is a crash's, where any number may turn up.
 	number, _ := codes[0].Int()
 	inText := number != wire.InternalError && HasWord(o.failure.Get("message").Text()+joined(o.texts()), want)
-	if inText || slices.ContainsFunc(codes, func(code document.Node) bool { return plain(code) == want }) {
+	if inText || slices.ContainsFunc(codes, func(code document.Node) bool { return code.Plain() == want }) {
 		return nil
 	}
 	f := finding.Mismatch("ERROR_CODE_MISMATCH", "an error with the code "+want, "another error: "+t.shown(o).errorText())
@@ -132,7 +131,8 @@ func (t *trial) bodyMatchesSchema(a *suite.Assertion, o *outcome) *finding.Findi
 	shown := t.shownView(a, o, closest)
 	f = finding.Mismatch("BODY_SCHEMA_MISMATCH", "a body that fits the schema", describe(shown.value)).With(fewest)
 	f.Expected, f.Actual = a.Node.Get("schema").Compact(), shown.value.Compact()
-	if t.concealViolations(f, shown.value); shown.value.Kind() == document.String && fewest[0].Code == "TYPE_MISMATCH" {
+	t.concealViolations(f, shown.value)
+	if shown.value.Kind() == document.String && fewest[0].Code == "TYPE_MISMATCH" {
 		f.Because("text is parsed only if it is a JSON object or array")
 	}
 	return f.Try("mend the server, or the schema if the change is meant")
@@ -208,7 +208,7 @@ func rows(value document.Node) (count float64, where string) {
 		for key, member := range n.Members() {
 			switch name := key.Text(); {
 			case name == "rowCount" || name == "rowsReturned" || name == "row_count":
-				if claim, err := strconv.ParseFloat(cmp.Or(member.Text(), member.String()), 64); err == nil {
+				if claim, err := strconv.ParseFloat(member.Plain(), 64); err == nil {
 					consider(claim, name)
 				}
 			case member.Kind() != document.Array || name == "content" || name == "columns" || name == "fields":

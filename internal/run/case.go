@@ -162,9 +162,11 @@ func (t *trial) request(ctx context.Context) *outcome {
 	call := wire.Call{Tool: t.tool, Answers: o.answers}
 	call.Method, call.Params = c.Operation.Request()
 	// Asking for progress costs a server time on every call, so only a case with a time limit of its own does.
-	if o.method = call.Method; c.Operation.Type == suite.CallTool && (c.Timeout != 0 || t.onProgress != nil) {
+	o.method = call.Method
+	if c.Operation.Type == suite.CallTool && (c.Timeout != 0 || t.onProgress != nil) {
 		call.OnProgress = func(progress wire.Progress) {
-			if o.progress.Store(&progress); t.onProgress != nil {
+			o.progress.Store(&progress)
+			if t.onProgress != nil {
 				t.onProgress(progress)
 			}
 		}
@@ -178,7 +180,8 @@ func (t *trial) request(ctx context.Context) *outcome {
 	} else {
 		reply, o.err = client.Do(ctx, call)
 	}
-	if o.duration = min(time.Since(began), t.result.Timeout); o.err == nil {
+	o.duration = min(time.Since(began), t.result.Timeout)
+	if o.err == nil {
 		o.result, o.failure = reply.Result, reply.Error
 	} else if status, ok := errors.AsType[*wire.HTTPError](o.err); ok && (status.Denied() || t.asserts("errorCode") && status.Status >= 400) {
 		o.denied(status)
@@ -212,7 +215,8 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 		for _, fault := range client.Faults() {
 			// A request for input that got no answer matters only if the case then failed.
 			if fault.Severity == finding.Fail || failed && fault.Code == "ANSWER_MISSING" {
-				if result.Findings = append(result.Findings, fault); t.session.previous != "" && (fault.Code == "STDOUT_NOISE" || fault.Code == "REPLY_ID_WRONG") {
+				result.Findings = append(result.Findings, fault)
+				if t.session.previous != "" && (fault.Code == "STDOUT_NOISE" || fault.Code == "REPLY_ID_WRONG") {
 					fault.Remark("it came during this case, but may be left over from %s", t.session.previous)
 				}
 			}
@@ -257,7 +261,8 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 		if f.Source == nil {
 			f.Source = t.written.Operation.Node.Source()
 		}
-		if f.Tool = result.Tool; f.Repeat == "" && result.Status != report.Passed {
+		f.Tool = result.Tool
+		if f.Repeat == "" && result.Status != report.Passed {
 			f.Repeat = repeat
 		}
 		redact.HideInSource(t.Redactor.Finding(f).Source, private)
@@ -282,7 +287,8 @@ func (p *pass) explain(err error, t *trial) *finding.Finding {
 		return finding.New("RUN_ABORTED", "the run was interrupted").Try("run it again")
 	case lost != nil && lost.Exit != nil:
 		f := finding.Mismatch("OPERATION_FAILED", "a reply", "none: "+lost.Error())
-		if f.Subcode = "PROCESS_EXITED"; t != nil {
+		f.Subcode = "PROCESS_EXITED"
+		if t != nil {
 			f.Stderr = p.Tail(t.session.client.Log())
 		}
 		return f.Try("mend the crash: a server answers a bad call with an error and keeps running")

@@ -120,7 +120,8 @@ func (p *pass) tracer() func(wire.Event) {
 			return
 		}
 		o.result, o.failure = cmp.Or(message.At("result", "result"), message.Get("result")), message.Get("error")
-		if p.learn(event.Data, o); len(p.suite.Redact) > 0 {
+		p.learn(event.Data, o)
+		if len(p.suite.Redact) > 0 {
 			shown, arguments := p.shown(o), message.At("params", "arguments")
 			message = message.Replace(map[document.Node]document.Node{o.result: shown.result, o.failure: shown.failure, arguments: p.conceal(arguments)})
 		}

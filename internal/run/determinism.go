@@ -111,7 +111,7 @@ func (p *pass) compareReplies(first, second *outcome, d *report.Difference) *fin
 		v.Expected, v.Actual = shownAt(shownA, v.Location).Compact(), shownAt(shownB, v.Location).Compact()
 	}
 	at := f.Violations[0]
-	plain := func(n document.Node) string { return p.Redactor.Excerpt(cmp.Or(n.Text(), n.String())) }
+	plain := func(n document.Node) string { return p.Redactor.Excerpt(n.Plain()) }
 	x, y := document.Of(at.Expected), document.Of(at.Actual)
 	d.Kind, d.Path, d.FirstValue, d.SecondValue = "response", p.Redactor.Excerpt(strings.TrimPrefix(at.Path, "$.")), plain(x), plain(y)
 	if prefix := bodyPrefix.FindString(d.Path); prefix != "" {

@@ -29,7 +29,8 @@ func (t *trial) unexpectedError(o *outcome, code string) *finding.Finding {
 		got = "an error: " + got
 	}
 	f := finding.Mismatch(code, "a successful result", got)
-	if f.Hint = "mend the input or the server; if the error is meant, assert it with isError or errorCode"; o.failure.Exists() {
+	f.Hint = "mend the input or the server; if the error is meant, assert it with isError or errorCode"
+	if o.failure.Exists() {
 		f.Actual = t.shown(o).failure.Compact()
 	}
 	if number, _ := o.failure.Get("code").Int(); number == wire.CapabilityMissing {

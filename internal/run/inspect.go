@@ -41,7 +41,8 @@ func Call(ctx context.Context, tool string, input, answers document.Node, option
 		progress.Message = p.Redactor.Excerpt(progress.Message)
 		onProgress(progress)
 	}
-	if p.run(ctx); p.result.Error != nil {
+	p.run(ctx)
+	if p.result.Error != nil {
 		return nil, p.result.Error
 	} else if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -71,7 +72,8 @@ func List(ctx context.Context, options Options) (*report.Listing, error) {
 	}
 	s := p.connect(ctx, "")
 	if s.client == nil {
-		if p.disconnect(); ctx.Err() != nil {
+		p.disconnect()
+		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		f := p.StartFailure(s.failure, p.Target)

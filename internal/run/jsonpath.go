@@ -133,7 +133,7 @@ func length(value document.Node) int {
 
 // parseTime reads an RFC 3339 time, or a Unix time in seconds or milliseconds.
 func parseTime(value document.Node) (time.Time, bool) {
-	if seconds, err := strconv.ParseFloat(cmp.Or(value.Text(), value.String()), 64); err == nil && seconds >= 0 && seconds < 1e15 {
+	if seconds, err := strconv.ParseFloat(value.Plain(), 64); err == nil && seconds >= 0 && seconds < 1e15 {
 		if seconds > 1e11 {
 			seconds /= 1000
 		}
@@ -150,8 +150,12 @@ func (t *trial) wanted(check string, want document.Node, secret bool) string {
 		t.Redactor.Seen(want.Text())
 		value = string(redact.MaskJSON)
 	}
+	existence := "not to exist"
+	if want.True() {
+		existence = "to exist"
+	}
 	return map[string]string{
-		"exists": map[bool]string{true: "to exist", false: "not to exist"}[want.True()], "equals": "to equal " + value,
+		"exists": existence, "equals": "to equal " + value,
 		"contains": "to contain " + value, "matches": "to match /" + want.Text() + "/", "length": "to have length " + value,
 		"min": "to be at least " + value, "max": "to be at most " + value, "maxAge": "to be at most " + want.Text() + " old",
 	}[check]

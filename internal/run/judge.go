@@ -21,14 +21,17 @@ func (t *trial) judge(outcomes []*outcome) {
 	failed, longest := 0, outcomes[0].duration
 	for i, o := range outcomes {
 		t.judgeOne(o)
-		if longest = max(longest, o.duration); t.result.Status != report.Passed {
-			if failed++; failed == 1 {
+		longest = max(longest, o.duration)
+		if t.result.Status != report.Passed {
+			failed++
+			if failed == 1 {
 				worst, outcomes[0], outcomes[i] = *t.result, o, outcomes[0]
 			}
 		}
 	}
 	if failed > 0 {
-		if *t.result = worst; len(outcomes) > 1 {
+		*t.result = worst
+		if len(outcomes) > 1 {
 			worst.Findings[0].Remark("%d of %d copies failed", failed, len(outcomes))
 		}
 	}
@@ -48,7 +51,8 @@ func (t *trial) judgeOne(o *outcome) {
 	result.Assertions = make([]report.Step, len(c.Assertions))
 	add := func(f *finding.Finding) {
 		if f != nil {
-			if result.Findings = append(result.Findings, f); f.Severity == finding.Fail && result.Status == report.Passed {
+			result.Findings = append(result.Findings, f)
+			if f.Severity == finding.Fail && result.Status == report.Passed {
 				result.Status = report.Failed
 			}
 		}
@@ -85,7 +89,8 @@ func (t *trial) judgeOne(o *outcome) {
 			step.Status = report.Passed
 			continue
 		}
-		if step.Status = report.Failed; step.Diagnostic.Source == nil {
+		step.Status = report.Failed
+		if step.Diagnostic.Source == nil {
 			step.Diagnostic.Source = a.Written.Source()
 		}
 		if !wrongKind || a.Type == "isError" || a.Type == "noLeaks" {

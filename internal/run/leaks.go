@@ -1,12 +1,11 @@
 package run
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/redact"
 )
 
@@ -59,17 +58,15 @@ func credentialLeak(r *redact.Redactor, reply document.Node) *finding.Finding {
 }
 
 // stackFrame matches a frame as Node, the JVM, .NET, Python, Go and Rust print them.
-var stackFrame = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)` + strings.Join([]string{
-		`(?:^|[\s;])at (?:async |new )?[^\s()]+(?: \[as \w+\])? \((?:[^\s()]*[/\\]|node:)[^()\n]*:\d+:\d+\)`,
-		`^\s+at (?:async )?(?:file://|node:|/|\./|[A-Za-z]:\\)\S+:\d+:\d+$`,
-		`^\s+at [\w$./<>-]+\([\w$]+\.(?:java|kt|scala|groovy):\d+\)`,
-		`^\s+at \S+\(.*\) in .+:line \d+`,
-		`^\s*File "[^"\n]+", line \d+, in \S+`,
-		`^goroutine \d+ \[[a-z ]+\]:$|^\t\S+\.go:\d+ \+0x[0-9a-f]+$`,
-		`thread '[^'\n]*' (?:\(\d+\) )?panicked at \S+\.rs:\d+`,
-	}, "|"))
-})
+var stackFrame = lazy.Regexp(`(?m)` + strings.Join([]string{
+	`(?:^|[\s;])at (?:async |new )?[^\s()]+(?: \[as \w+\])? \((?:[^\s()]*[/\\]|node:)[^()\n]*:\d+:\d+\)`,
+	`^\s+at (?:async )?(?:file://|node:|/|\./|[A-Za-z]:\\)\S+:\d+:\d+$`,
+	`^\s+at [\w$./<>-]+\([\w$]+\.(?:java|kt|scala|groovy):\d+\)`,
+	`^\s+at \S+\(.*\) in .+:line \d+`,
+	`^\s*File "[^"\n]+", line \d+, in \S+`,
+	`^goroutine \d+ \[[a-z ]+\]:$|^\t\S+\.go:\d+ \+0x[0-9a-f]+$`,
+	`thread '[^'\n]*' (?:\(\d+\) )?panicked at \S+\.rs:\d+`,
+}, "|"))
 
 // StackTraceLeak reports a stack frame in a reply, or returns nil.
 func StackTraceLeak(reply document.Node) *finding.Finding {

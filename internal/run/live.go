@@ -28,7 +28,8 @@ func Open(ctx context.Context, options Options) (*Live, error) {
 		return nil, l.pass.Redactor.Finding(f)
 	}
 	if s := l.pass.connect(ctx, ""); s.client == nil {
-		if l.Close(); ctx.Err() != nil {
+		l.Close()
+		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		return nil, l.pass.Redactor.Finding(l.pass.StartFailure(s.failure, l.pass.Target))

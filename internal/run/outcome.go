@@ -200,7 +200,8 @@ func (o *outcome) overwritten(paths []*document.Path, with func(document.Node) [
 		}
 		return nil
 	}
-	if other.result, other.failure = o.result.Edit(edit), o.failure.Edit(edit); o.body().value == o.result {
+	other.result, other.failure = o.result.Edit(edit), o.failure.Edit(edit)
+	if o.body().value == o.result {
 		other.result = other.result.Overwrite(paths, with)
 	}
 	return other

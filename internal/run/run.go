@@ -209,7 +209,8 @@ func (j *job) nothingRan(suites []*suite.Suite, summary report.Summary) *finding
 		}
 	}
 	slices.Sort(tags)
-	if tags = slices.Compact(tags); j.Select == nil && len(j.Tags) > 0 {
+	tags = slices.Compact(tags)
+	if j.Select == nil && len(j.Tags) > 0 {
 		return f.Because("no case has the tag %s", finding.List(j.Tags)).Try("the tags in use are: %s", finding.List(tags))
 	}
 	return f.Because("no case matches the selection").Try("the case ids are: %s", finding.List(ids))

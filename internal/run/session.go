@@ -130,7 +130,8 @@ func (p *pass) tool(ctx context.Context, s *session, name string, limit time.Dur
 	catalog, err := s.client.Catalog(limited)
 	if err != nil {
 		// A lost connection fails the call that follows, and is reported there.
-		if s.unlisted = true; ctx.Err() == nil && s.client.Lost() == nil {
+		s.unlisted = true
+		if ctx.Err() == nil && s.client.Lost() == nil {
 			f := p.explain(err, nil)
 			f.Message = "the tools could not be listed, so no result was checked against its schema: " + f.Message
 			p.report(f)
@@ -195,7 +196,8 @@ func (p *pass) disconnect() {
 			}
 		}
 		before := p.result.Process
-		if p.noteProcess(client); p.result.Process != before && p.result.Process.Exit != nil {
+		p.noteProcess(client)
+		if p.result.Process != before && p.result.Process.Exit != nil {
 			f := finding.New("SERVER_EXITED", "after the last case, the server %v", p.result.Process.Exit).Level(finding.Warn)
 			f.Stderr = p.Tail(client.Log())
 			p.report(f.Try("have it exit with status 0 when its input ends"))

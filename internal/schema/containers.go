@@ -118,7 +118,8 @@ func (g *sampler) object(flat all, depth, try int) document.Node {
 					flat = slices.Concat(flat, g.flatten(all{needed}, try))
 				}
 				for _, other := range slices.Concat(needs, s.DependentRequired[name], s.Required) {
-					if chosen[other], required[other] = true, true; !slices.Contains(names, other) {
+					chosen[other], required[other] = true, true
+					if !slices.Contains(names, other) {
 						names = append(names, other)
 					}
 				}

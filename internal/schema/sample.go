@@ -83,7 +83,8 @@ func (g *sampler) value(schemas all, name string, depth int) document.Node {
 			continue
 		}
 		for candidate := range g.candidates(flat, name, depth, try) {
-			if g.budget--; schemas.accept(candidate) {
+			g.budget--
+			if schemas.accept(candidate) {
 				return document.Of(candidate.Compact())
 			}
 		}

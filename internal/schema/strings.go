@@ -7,12 +7,12 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // formats holds a value for each format. Names under .invalid and these addresses are reserved, and lead nowhere.
@@ -42,12 +42,8 @@ func impliedFormat(name string) string {
 }
 
 var (
-	address = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)[a-z]://|\w@[\w-]+\.\w|\b\d{1,3}(\.\d{1,3}){3}\b|\blocalhost\b|\w\.(com|org|net|io|dev|ai|co|app|edu|gov)\b`)
-	})
-	suggestion = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)\\b(?:e\\.g\\.|eg\\b|for example|for instance|such as|examples?:|like)[,:]?\\s*(?:\"([^\"]+)\"|'([^']+)'|`([^`]+)`|([\\w/.:+-]*\\w)\\s*(?:[,;)]|\\.(?:\\s|$)|$|or\\b))")
-	})
+	address    = lazy.Regexp(`(?i)[a-z]://|\w@[\w-]+\.\w|\b\d{1,3}(\.\d{1,3}){3}\b|\blocalhost\b|\w\.(com|org|net|io|dev|ai|co|app|edu|gov)\b`)
+	suggestion = lazy.Regexp("(?i)\\b(?:e\\.g\\.|eg\\b|for example|for instance|such as|examples?:|like)[,:]?\\s*(?:\"([^\"]+)\"|'([^']+)'|`([^`]+)`|([\\w/.:+-]*\\w)\\s*(?:[,;)]|\\.(?:\\s|$)|$|or\\b))")
 )
 
 // leadsSomewhere reports whether a value from the schema's own text may make a server contact a real place.
@@ -127,9 +123,7 @@ func (g *sampler) jumble() string {
 }
 
 // unportable matches what JavaScript's patterns have and Go's lack: lookarounds, back references and \u escapes.
-var unportable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\\\|\(\?<?[=!](?:[^()\\\[]|\\.|\[(?:[^\]\\]|\\.)*\]|\((?:[^()\\]|\\.)*\))*\)|\\[1-9]|\\u\{?([0-9a-fA-F]{4,6})\}?|\[\^\]`)
-})
+var unportable = lazy.Regexp(`\\\\|\(\?<?[=!](?:[^()\\\[]|\\.|\[(?:[^\]\\]|\\.)*\]|\((?:[^()\\]|\\.)*\))*\)|\\[1-9]|\\u\{?([0-9a-fA-F]{4,6})\}?|\[\^\]`)
 
 // matching makes a text that probably matches a pattern. The greater stretch is, the more its repeats are used.
 func (g *sampler) matching(pattern string, stretch int) string {

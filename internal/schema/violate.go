@@ -161,7 +161,8 @@ func (g *sampler) changes(flat all, value document.Node, offer func(kind string,
 		sized := func(size int) []byte {
 			return document.Quote(string(text[:min(size, len(text))]) + strings.Repeat(string(text[len(text)-1]), max(0, size-len(text))))
 		}
-		if offer("min-length", sized(least)); least > 0 {
+		offer("min-length", sized(least))
+		if least > 0 {
 			offer("min-length", sized(least-1))
 		}
 		if most < longest {
@@ -179,7 +180,8 @@ func (g *sampler) changes(flat all, value document.Node, offer func(kind string,
 		for _, item := range value.Items() {
 			items = append(items, item.Raw())
 		}
-		if offer("min-items", document.Join(items[:min(least, len(items))])); least > 0 {
+		offer("min-items", document.Join(items[:min(least, len(items))]))
+		if least > 0 {
 			offer("min-items", document.Join(items[:least-1]))
 		}
 		unique := g.keyword(flat, "uniqueItems").True()
@@ -190,7 +192,11 @@ func (g *sampler) changes(flat all, value document.Node, offer func(kind string,
 			if len(items) == most {
 				offer("max-items", document.Join(items))
 			}
-			next := g.varied(flat.item(len(items)), "", 2, map[bool]int{true: 2}[unique]).Raw()
+			failures := 0
+			if unique { // so that it is chosen by chance
+				failures = 2
+			}
+			next := g.varied(flat.item(len(items)), "", 2, failures).Raw()
 			if next != nil && (!unique || !slices.ContainsFunc(items, func(item jsontext.Value) bool { return string(item) == string(next) })) {
 				items = append(items, next)
 			}

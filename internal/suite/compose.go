@@ -65,7 +65,8 @@ func Approval(root document.Node, cases []Approved) document.Node {
 // Slug makes a name part of an id, as MCPeak does. One with no Latin letter or digit gives its kind and a hash.
 func Slug(kind, name string) string {
 	slug := strings.Join(strings.Fields(strings.Map(func(r rune) rune {
-		switch r = unicode.ToLower(r); {
+		r = unicode.ToLower(r)
+		switch {
 		case unicode.Is(unicode.Mn, r):
 			return -1
 		case r >= 'a' && r <= 'z' || r >= '0' && r <= '9':

@@ -97,7 +97,8 @@ func (r *reader) server(n document.Node, context Context) {
 		return
 	}
 	own := r.Server(n)
-	if r.suite.Server = own.With(context.Settings); r.Problems() == before {
+	r.suite.Server = own.With(context.Settings)
+	if r.Problems() == before {
 		r.Check(n, own.With(target.Settings{Env: context.Settings.Env, FileEnv: context.Settings.FileEnv}))
 	}
 }

@@ -57,7 +57,8 @@ func TestShardsCoverEverySuiteOnce(t *testing.T) {
 		for index := 1; index <= count; index++ {
 			all = append(all, suite.Shard([][]string{files, backwards}[index%2], index, count)...)
 		}
-		if slices.Sort(all); !slices.Equal(all, files) {
+		slices.Sort(all)
+		if !slices.Equal(all, files) {
 			t.Errorf("%d shards hold %v", count, all)
 		}
 	}

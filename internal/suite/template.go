@@ -25,14 +25,16 @@ func (r *reader) placeholders(c *Case) {
 	for _, part := range templatedParts {
 		placeholder.Names(c.Node.Get(part), func(name string, at document.Node) {
 			giver, known := r.names[name]
-			if c.Templated = true; giver != nil && !slices.Contains(c.Needs, giver) {
+			c.Templated = true
+			if giver != nil && !slices.Contains(c.Needs, giver) {
 				c.Needs = append(c.Needs, giver)
 			}
 			if known {
 				return
 			}
 			problem := r.Report(at, "UNKNOWN_NAME", "{{%s}} is neither a var nor an earlier capture", name)
-			if problem.Try(`define it under "vars", or capture it in an earlier case`); r.later[name] {
+			problem.Try(`define it under "vars", or capture it in an earlier case`)
+			if r.later[name] {
 				problem.Try("move this case below the one that captures it")
 			} else if problem.Source == nil {
 				return // too many problems to show this one

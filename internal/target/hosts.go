@@ -98,7 +98,8 @@ func FromHost(name, path string, lookup func(string) (string, bool)) (Target, er
 		if entry := servers.Get(name); entry.Exists() {
 			return readEntry(name, file.path, entry, lookup)
 		}
-		if names = append(names, servers.Keys()...); !slices.Contains(searched, file.path) {
+		names = append(names, servers.Keys()...)
+		if !slices.Contains(searched, file.path) {
 			searched = append(searched, file.path)
 		}
 	}

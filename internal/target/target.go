@@ -179,7 +179,8 @@ func (t Target) Endpoint() (wire.Endpoint, error) {
 	if e.URL, err = url.Parse(t.URL); err != nil || e.URL.Host == "" || e.URL.Scheme != "http" && e.URL.Scheme != "https" {
 		return e, invalid("%q is not an HTTP URL", t.URL).Try("write it in full, as in http://localhost:3000/mcp")
 	}
-	if e.Transport = t.Transport; t.Transport == wire.Stdio {
+	e.Transport = t.Transport
+	if t.Transport == wire.Stdio {
 		return e, invalid("the transport stdio does not go with a URL").Try("drop one of the two")
 	}
 	for name, value := range t.Headers {

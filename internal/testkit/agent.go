@@ -17,7 +17,10 @@ func standIn() {
 	if slices.Contains(os.Args, "login") {
 		fmt.Print("Visit:\nhttps://sign-in.test/a?b=c\nPaste code here if prompted > ")
 		code, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		os.Exit(map[bool]int{false: 1}[code == "code#state\n"])
+		if code != "code#state\n" {
+			os.Exit(1)
+		}
+		return
 	}
 	input, _ := io.ReadAll(os.Stdin)
 	_ = os.WriteFile(filepath.Join(home, "given"), fmt.Appendf(nil, "%q\n%s\n%s", os.Args[1:], strings.Join(os.Environ(), "\n"), input), 0o600)

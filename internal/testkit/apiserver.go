@@ -116,7 +116,11 @@ func apiServer() {
 			reply, err := bufio.NewReader(c).ReadString('\n')
 			return reply, errors.Join(err, c.Close())
 		}
-		method, body := map[bool]string{true: "GET", false: "POST"}[in.Body == ""], bytes.NewBufferString(expand(in.Body))
+		method := "POST"
+		if in.Body == "" {
+			method = "GET"
+		}
+		body := bytes.NewBufferString(expand(in.Body))
 		if in.Type == "multipart" {
 			body.Reset()
 			form := multipart.NewWriter(body)
@@ -130,7 +134,10 @@ func apiServer() {
 			return "", err
 		}
 		defer response.Body.Close()
-		limit := map[bool]int64{true: 9, false: 1 << 20}[response.Header.Get("Content-Type") == "text/event-stream"]
+		limit := int64(1 << 20)
+		if response.Header.Get("Content-Type") == "text/event-stream" {
+			limit = 9
+		}
 		text, err := io.ReadAll(io.LimitReader(response.Body, limit))
 		if len(text) == 1<<20 {
 			_, err = io.Copy(io.Discard, response.Body)

@@ -101,7 +101,10 @@ func (s *faulty) handle(m wire.Message) [][]byte {
 		if !version.Known() && !s.is("VERSION_NEGOTIATION") {
 			version = wire.R4
 		}
-		extra := map[bool]string{true: `,"prompts":{}`}[s.is("CAPABILITY_UNBACKED")]
+		extra := ""
+		if s.is("CAPABILITY_UNBACKED") {
+			extra = `,"prompts":{}`
+		}
 		return result(`{"protocolVersion":%q,"capabilities":{"tools":{}%s},"serverInfo":{"name":"faulty","version":"1"}}`, version, extra)
 	case method == "ping" && s.is("PROTOCOL_VIOLATION"):
 		return result(`{"pong":true}`)
@@ -156,7 +159,8 @@ func (s *faulty) page(second bool) []byte {
 	case s.is("CURSOR_LOOP/endless"):
 		return fmt.Appendf(nil, `{"tools":[],"nextCursor":%q}`, rand.Text())
 	case s.is("LIST_ORDER_UNSTABLE"):
-		if s.lists++; s.lists%2 == 0 {
+		s.lists++
+		if s.lists%2 == 0 {
 			first, last = last, first
 		}
 		return fmt.Appendf(nil, `{"tools":[%s,%s]}`, first, last)

@@ -148,7 +148,8 @@ func (s *raw) call(id []byte, params document.Node) {
 	case "do":
 		s.do(id, args.Get("what").Text(), args.Get("with"))
 	case "task":
-		if s.polls, s.input = 0, args; s.era == "modern" {
+		s.polls, s.input = 0, args
+		if s.era == "modern" {
 			s.result(id, `{"resultType":"task","taskId":"t1","status":"working","pollIntervalMs":10}`)
 		} else if params.Get("task").Exists() {
 			s.result(id, `{"task":{"taskId":"t1","status":"working","pollInterval":10}}`)
@@ -178,7 +179,11 @@ func (s *raw) do(id []byte, what string, with document.Node) {
 		s.text(id, false, fmt.Sprintf(`{"count":%d}`, s.count))
 	case "flaky": // fails until the nth call
 		s.count++
-		s.text(id, s.count < int(n), map[bool]string{true: "HTTP 503", false: "fine"}[s.count < int(n)])
+		if s.count < int(n) {
+			s.text(id, true, "HTTP 503")
+		} else {
+			s.text(id, false, "fine")
+		}
 	case "meet": // answers only once n calls are waiting
 		if s.waiting = append(s.waiting, id); len(s.waiting) == int(n) {
 			for i, id := range slices.Backward(s.waiting) {
@@ -220,7 +225,8 @@ func (s *raw) do(id []byte, what string, with document.Node) {
 // task answers the methods of both designs. The task works for two polls, and a modern one then asks for input.
 func (s *raw) task(id []byte, method string, params document.Node) {
 	const done = `{"content":[{"type":"text","text":%s}]}`
-	switch s.polls++; {
+	s.polls++
+	switch {
 	case method == "tasks/cancel":
 		fmt.Fprintln(os.Stderr, "task cancelled")
 		s.result(id, `{}`)

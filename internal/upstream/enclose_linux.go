@@ -109,7 +109,8 @@ func enclose(c proc.Command, o order, start func(proc.Command) (*proc.Process, e
 	c.Name, c.Args, c.Files = self, append([]string{found.Path, c.Name}, c.Args...), []*os.File{theirs}
 	c.Env = append(c.Env, orderVariable+"="+string(document.Encode(o)))
 	process, err := start(c)
-	if _ = theirs.Close(); err != nil {
+	_ = theirs.Close()
+	if err != nil {
 		return nil, unavailable{document.Reason(err)}
 	}
 	for message, socket := receive(ours); len(message) > 0; message, socket = receive(ours) {

@@ -104,24 +104,28 @@ func (t *Tape) lookUp(asked *entry) *entry {
 			found = g.all[len(g.all)-1]
 		}
 	}
-	if t.state.Unlock(); found == nil {
+	t.state.Unlock()
+	if found == nil {
 		t.report(t.index.miss(key))
 	}
 	return cmp.Or(found, &entry{})
 }
 
 func (t *Tape) play(w http.ResponseWriter, r *http.Request, asked, e *entry) {
-	if t.note(asked, e.status); e.status != 0 {
+	t.note(asked, e.status)
+	if e.status != 0 {
 		m, _ := decoded(e.response.header, nil)
 		maps.Copy(w.Header(), m.header)
 		body := e.response.body
-		if w.Header().Del("Content-Encoding"); m.header.Get("Content-Encoding") == "gzip" && acceptsGzip(r) && len(body) > 0 && !e.open {
+		w.Header().Del("Content-Encoding")
+		if m.header.Get("Content-Encoding") == "gzip" && acceptsGzip(r) && len(body) > 0 && !e.open {
 			body = gzipped(body)
 			w.Header().Set("Content-Encoding", "gzip")
 		}
 		w.Header()["Content-Type"] = m.header["Content-Type"] // none is made up
 		w.WriteHeader(e.status)
-		if _, _ = w.Write(body); !e.open && e.failure == "" {
+		_, _ = w.Write(body)
+		if !e.open && e.failure == "" {
 			return
 		}
 		_ = http.NewResponseController(w).Flush()
@@ -164,16 +168,19 @@ func (t *Tape) record(w http.ResponseWriter, r *http.Request, e *entry, body []b
 		var size int
 		size, err = response.Body.Read(chunk)
 		kept.Write(chunk[:size])
-		if _, _ = w.Write(chunk[:size]); err == nil { // the last of it goes out once its secrets are known
+		_, _ = w.Write(chunk[:size])
+		if err == nil { // the last of it goes out once its secrets are known
 			_ = control.Flush()
 		}
 	}
 	var problem error
-	if e.response, problem = decoded(response.Header, kept.Bytes()); err == nil {
+	e.response, problem = decoded(response.Header, kept.Bytes())
+	if err == nil {
 		e.response.body, problem = nil, errTooLarge
 	}
 	e.status = response.StatusCode
-	if e.response.learn(t.Redactor, response.Header.Get("Location")); problem != nil && (err == nil || errors.Is(err, io.EOF)) {
+	e.response.learn(t.Redactor, response.Header.Get("Location"))
+	if problem != nil && (err == nil || errors.Is(err, io.EOF)) {
 		e.failure = problem.Error()
 		t.unstorable(e, problem)
 	} else if !errors.Is(err, io.EOF) {

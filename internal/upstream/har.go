@@ -30,7 +30,8 @@ func (s *Session) har() jsontext.Value {
 		return document.Join(list)
 	}
 	content := func(into *document.Builder, m message, encodingKey string) jsontext.Value {
-		if into.Text("mimeType", m.header.Get("Content-Type")); utf8.Valid(m.body) {
+		into.Text("mimeType", m.header.Get("Content-Type"))
+		if utf8.Valid(m.body) {
 			return into.Text("text", string(m.body)).Bytes()
 		}
 		return into.Text("text", base64.StdEncoding.EncodeToString(m.body)).Text(encodingKey, "base64").Bytes()
@@ -63,7 +64,8 @@ func (s *Session) har() jsontext.Value {
 func (s *Session) load() error {
 	if file, err := os.Open(s.File); err == nil {
 		head, _ := io.ReadAll(io.LimitReader(file, 16))
-		if _ = file.Close(); bytes.Equal(head, []byte("SQLite format 3\x00")) {
+		_ = file.Close()
+		if bytes.Equal(head, []byte("SQLite format 3\x00")) {
 			return s.loadMCPeak()
 		}
 	}
@@ -90,7 +92,8 @@ func (s *Session) load() error {
 		e.request.method, e.request.url = r.Text(r.Need(request, "a request", "method")), r.Text(r.Need(request, "a request", "url"))
 		e.request.message, e.response = readMessage(r, request, "postData"), readMessage(r, response, "content")
 		if e.status = r.Int(r.Need(response, "a response", "status"), -1, 999); e.status < 200 {
-			if e.status = 0; !e.open {
+			e.status = 0
+			if !e.open {
 				e.failure = cmp.Or(e.failure, "no response was recorded")
 			}
 		}
@@ -109,7 +112,8 @@ func readMessage(r *document.Reader, n document.Node, part string) message {
 	if kind := content.Get("mimeType").Text(); kind != "" && m.header.Get("Content-Type") == "" {
 		m.header.Set("Content-Type", kind)
 	}
-	if m.body = []byte(r.String(content.Get("text"))); cmp.Or(content.Get("encoding"), content.Get("_encoding")).Is("base64") {
+	m.body = []byte(r.String(content.Get("text")))
+	if cmp.Or(content.Get("encoding"), content.Get("_encoding")).Is("base64") {
 		var err error
 		if m.body, err = base64.StdEncoding.AppendDecode(nil, m.body); err != nil {
 			r.Report(content.Get("text"), "INVALID_VALUE", "the body is not base64").Try("record it again")

@@ -183,8 +183,10 @@ func (x *index) miss(key string) *finding.Finding {
 	for _, g := range x.order {
 		other, score := strings.Split(g.key, "\n"), 1
 		for i, line := range other {
-			if asked[line] {
-				score += map[bool]int{true: 1000, false: 1}[i == 0]
+			if asked[line] && i == 0 { // the same method and place
+				score += 1000
+			} else if asked[line] {
+				score++
 			}
 		}
 		if origin.FindString(g.key) == origin.FindString(key) {
@@ -196,7 +198,9 @@ func (x *index) miss(key string) *finding.Finding {
 	}
 	if nearest == nil {
 		return f.Because("the recording is empty")
-	} else if f.Because("the nearest recording is %s", nearest[0]); nearest[0] == lines[0] {
+	}
+	f.Because("the nearest recording is %s", nearest[0])
+	if nearest[0] == lines[0] {
 		f.Hint += `; if a value differs from run to run, name it under "upstream" in the suite`
 	}
 	for _, line := range nearest {

@@ -36,7 +36,8 @@ func (t *Tape) startInNamespace(c proc.Command, start func(proc.Command) (*proc.
 	}
 	names := new(resolver)
 	return enclose(c, order{Level: Namespace, Dir: t.front.dir, Ports: t.loopbackPorts(), Bridge: t.Served != ""}, start, func(kind byte, socket *os.File) {
-		switch t.hold(socket); kind {
+		t.hold(socket)
+		switch kind {
 		case sentListener:
 			if listener, err := net.FileListener(socket); err == nil {
 				t.acceptAll(listener, names.destination)
@@ -150,7 +151,8 @@ func (r *resolver) serve(c net.PacketConn) {
 		if q := m.Questions[0]; q.Type == dnsmessage.TypeA {
 			name := strings.ToLower(strings.TrimSuffix(q.Name.String(), "."))
 			address, known := r.addresses.LoadOrStore(name, next)
-			if r.names.Store(address, name); !known {
+			r.names.Store(address, name)
+			if !known {
 				next = next.Next()
 			}
 			m.Answers = []dnsmessage.Resource{{Header: dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class}, Body: &dnsmessage.AResource{A: address.(netip.Addr).As4()}}}

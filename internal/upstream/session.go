@@ -58,7 +58,8 @@ type Session struct {
 func Open(config Config) (*Session, error) {
 	s := &Session{Config: config, levels: Levels, through: map[string]string{}}
 	if config.Isolation != "" {
-		if s.levels = []string{config.Isolation}; !slices.Contains(Levels, config.Isolation) {
+		s.levels = []string{config.Isolation}
+		if !slices.Contains(Levels, config.Isolation) {
 			return nil, finding.New("CLI_USAGE", "%q is not a level of isolation", config.Isolation).Try("%s", finding.Choose(config.Isolation, Levels))
 		}
 	}

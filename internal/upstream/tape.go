@@ -139,12 +139,14 @@ func (t *Tape) Close(whole bool) (*report.Upstream, []*finding.Finding) {
 	unused := finding.New("REPLAY_UNUSED", "").Level(finding.Warn).Try("if the server is right not to make them, record again")
 	for _, e := range t.entries {
 		if ours := e.suite == t.rules.Suite || e.suite == ""; ours && (whole || e.caseID != "" && t.begun[e.caseID]) && (t.index == nil || !t.index.used[e]) {
-			if summary.Unused++; summary.Unused <= 10 {
+			summary.Unused++
+			if summary.Unused <= 10 {
 				unused.Quote(strings.TrimPrefix(e.caseID+": "+e.request.method+" "+maskURL(t.Redactor, e.request.url), ": "))
 			}
 		}
 	}
-	if unused.Message = "the server did not make " + finding.Count(summary.Unused, "recorded call"); summary.Unused > 0 {
+	unused.Message = "the server did not make " + finding.Count(summary.Unused, "recorded call")
+	if summary.Unused > 0 {
 		findings = append(findings, unused)
 	}
 	return summary, findings

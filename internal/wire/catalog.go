@@ -28,7 +28,8 @@ func (c *Client) List(ctx context.Context, method string) (Reply, error) {
 		cursor := reply.Result.Get("nextCursor")
 		last := cursor.Kind() != document.String || cursor.Is("") && !c.Revision().Modern()
 		if page == 1 {
-			if first = reply; last {
+			first = reply
+			if last {
 				return first, nil
 			}
 		} else if !document.Equal(first.Result.Get("cacheScope"), reply.Result.Get("cacheScope")) {
@@ -38,7 +39,8 @@ func (c *Client) List(ctx context.Context, method string) (Reply, error) {
 			items = append(items, item.Raw())
 		}
 		loop := finding.New("CURSOR_LOOP", "%s has more than the limit of %d pages", method, MaxPages).Try("leave nextCursor out of the last page")
-		switch size += len(reply.Result.Raw()); {
+		size += len(reply.Result.Raw())
+		switch {
 		case last:
 			first.Result = document.Obj().Set(key, document.Join(items)).Copy(first.Result, key, "nextCursor").Node()
 			return first, nil

@@ -108,7 +108,8 @@ func (c *Conn) start(ctx context.Context, id []byte, out outgoing, onProgress fu
 	err := c.lost
 	c.mu.Unlock()
 	if err == nil {
-		if out.data, out.call = Request(id, out.method, encode(id)), p; out.batch {
+		out.data, out.call = Request(id, out.method, encode(id)), p
+		if out.batch {
 			out.data = slices.Concat([]byte("["), out.data, []byte("]"))
 		}
 		err = c.send(ctx, out)
@@ -228,7 +229,8 @@ func (c *Conn) Faults() []*finding.Finding {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	faults := c.faults
-	if c.faults = nil; faults != nil {
+	c.faults = nil
+	if faults != nil {
 		clear(c.faultIndex)
 	}
 	return faults

@@ -16,7 +16,8 @@ func (o *opening) explain(err error) *ConnectError {
 	}
 	if f, ok := errors.AsType[*finding.Finding](err); ok {
 		failure := connectError("HANDSHAKE_FAILED", err, "%s", f.Message).try("%s", f.Hint)
-		if failure.Finding.Cause = f.Cause; f.Code == "OAUTH_FAILED" {
+		failure.Finding.Cause = f.Cause
+		if f.Code == "OAUTH_FAILED" {
 			failure.Finding.Subcode = f.Code
 		}
 		return failure

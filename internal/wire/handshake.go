@@ -95,13 +95,15 @@ func (o *opening) overStdio(ctx context.Context) error {
 		}
 		if discover.settled() && speaksModern(discover.reply) {
 			// It was only slow. If it took the handshake as well, this process is legacy for good.
-			if o.era = R5; err == nil || c.initialized {
+			o.era = R5
+			if err == nil || c.initialized {
 				return o.overStdio(ctx)
 			}
 			return o.discovered(ctx, c, discover)
 		}
 		discover.fail(context.Canceled)
-		if c.probeID = discover.ID; c.Process != nil && err == nil {
+		c.probeID = discover.ID
+		if c.Process != nil && err == nil {
 			c.Process.Log.ForgetIf("server/discover") // complaints about our probe are not the user's concern
 		}
 		if !isLost(err) {
@@ -134,7 +136,8 @@ func awaitProbe(ctx context.Context, c *Client, discover, ping *Pending) {
 		case <-discover.done:
 			return
 		case <-pinged:
-			if pinged = nil; ping.reply.Result.Exists() && !ping.reply.Result.Get("resultType").Exists() {
+			pinged = nil
+			if ping.reply.Result.Exists() && !ping.reply.Result.Get("resultType").Exists() {
 				return
 			}
 		case <-tick.C:

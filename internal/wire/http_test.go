@@ -132,12 +132,14 @@ func TestSessions(t *testing.T) {
 	sdk := sdkHandler()
 	var forget, deleted atomic.Bool
 	base := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if deleted.Store(r.Method == http.MethodDelete); forget.Load() {
+		deleted.Store(r.Method == http.MethodDelete)
+		if forget.Load() {
 			r.Header.Set("Mcp-Session-Id", "forgotten")
 		}
 		sdk.ServeHTTP(w, r)
 	})
-	if mustConnect(t, base, wire.Endpoint{}).Close(); !deleted.Load() {
+	mustConnect(t, base, wire.Endpoint{}).Close()
+	if !deleted.Load() {
 		t.Error("the session was not ended")
 	}
 	client := mustConnect(t, base, wire.Endpoint{})
@@ -242,7 +244,8 @@ func TestOAuthGrants(t *testing.T) {
 			p.change(func() { p.need = "write" })
 			_, err := add(t.Context(), client)
 			p.change(func() {
-				if p.need = ""; (err != nil) != c.denied || !slices.Equal(p.grants, c.want) {
+				p.need = ""
+				if (err != nil) != c.denied || !slices.Equal(p.grants, c.want) {
 					t.Errorf("the error is %v, and the grants %q", err, p.grants)
 				}
 			})

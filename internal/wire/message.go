@@ -85,7 +85,8 @@ func ReadLine(r *bufio.Reader, limit int) ([]byte, error) {
 	var pieces [][]byte
 	for size := 0; ; {
 		piece, err := r.ReadSlice('\n')
-		if size += len(piece); err == nil {
+		size += len(piece)
+		if err == nil {
 			piece = bytes.TrimRight(piece, "\r\n")
 			size -= min(size, 2)
 		}

@@ -136,7 +136,8 @@ func (a *authorizer) renew(ctx context.Context, w *web, response *http.Response,
 		}
 		return f
 	}
-	if a.token = token.AccessToken; a.credentials.RefreshToken != "" && token.RefreshToken != "" {
+	a.token = token.AccessToken
+	if a.credentials.RefreshToken != "" && token.RefreshToken != "" {
 		a.credentials.RefreshToken = token.RefreshToken
 	}
 	a.announce()

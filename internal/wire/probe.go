@@ -35,7 +35,8 @@ func (c *Client) Request(ctx context.Context, method string, header http.Header,
 	w := *c.web
 	if values := header.Values("Authorization"); values != nil {
 		w.oauth, w.header, header = nil, w.header.Clone(), header.Clone()
-		if w.header.Del("Authorization"); values[0] == "" {
+		w.header.Del("Authorization")
+		if values[0] == "" {
 			header.Del("Authorization")
 		}
 	}

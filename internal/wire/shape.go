@@ -43,7 +43,8 @@ func CheckResult(revision Revision, method string, result document.Node) *findin
 	case ListKeys[method] != "":
 		needed := map[string]string{"resources/list": "uri", "resources/templates/list": "uriTemplate"}[method]
 		s.each(result, ListKeys[method], func(item document.Node) {
-			if s.is(item.Get("name"), "name", document.String); needed != "" {
+			s.is(item.Get("name"), "name", document.String)
+			if needed != "" {
 				s.is(item.Get(needed), needed, document.String)
 			} else if method == "tools/list" {
 				s.is(item.Get("inputSchema"), "inputSchema", document.Object)

@@ -190,7 +190,8 @@ func (t *streamable) listen() {
 		events := eventStream{retry: time.Second}
 		for {
 			response, err := t.open(t.life, events.lastID)
-			if once(); err != nil {
+			once()
+			if err != nil {
 				return
 			}
 			_ = t.consume(&events, response, nil)

@@ -87,7 +87,9 @@ func (c *Client) modernTask(ctx context.Context, call Call, created Reply) (repl
 				return reply, err
 			} else if responses == nil {
 				continue
-			} else if rounds++; rounds > MaxRounds {
+			}
+			rounds++
+			if rounds > MaxRounds {
 				return reply, tooManyRounds()
 			}
 			if reply, err = t.request(ctx, "tasks/update", responses); err != nil || reply.Error.Exists() {

@@ -54,7 +54,8 @@ func TestDashboard(t *testing.T) {
 	see := func(text, picture string) {
 		t.Helper()
 		for page, began := "", time.Now(); !strings.Contains(page, text); time.Sleep(20 * time.Millisecond) {
-			if page, _ = chromedp.Run(ctx, chromedp.Evaluate[string](`document.readyState == "complete" ? document.body.innerText : ""`)); time.Since(began) > time.Minute {
+			page, _ = chromedp.Run(ctx, chromedp.Evaluate[string](`document.readyState == "complete" ? document.body.innerText : ""`))
+			if time.Since(began) > time.Minute {
 				t.Fatalf("no %q in\n%s", text, page)
 			}
 		}
