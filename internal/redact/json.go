@@ -59,7 +59,7 @@ func (r *Redactor) maskJSON(value jsontext.Value, embedding int) jsontext.Value 
 			} else if container == '{' && (strings.EqualFold(next.key, "name") || strings.EqualFold(next.key, "key")) {
 				stack[len(stack)-1].labelled = SecretSetting(text)
 			}
-			if isName || !next.secret || text == "" || isReference(text) {
+			if isName || !next.secret && !isListedToken(top.key, container, text) || text == "" || isReference(text) {
 				masked = r.maskString(text, embedding)
 			}
 			if masked != text {
@@ -78,6 +78,16 @@ func (r *Redactor) maskJSON(value jsontext.Value, embedding int) jsontext.Value 
 	return append(out, value[copied:]...)
 }
 
+// isListedToken tells a credential in a list named tokens from a piece of text, which is short or has spaces.
+func isListedToken(key string, container jsontext.Kind, text string) bool {
+	const long = 16
+	if container != '[' || len(text) < long || strings.ContainsFunc(text, func(c rune) bool { return c <= ' ' || c > '~' }) {
+		return false
+	}
+	before, last := lastWords(key)
+	return last == "tokens" && !plainTokens[before]
+}
+
 func (r *Redactor) maskString(text string, embedding int) string {
 	const deepest = 4
 	if trimmed := strings.TrimSpace(text); embedding < deepest && trimmed != "" && (trimmed[0] == '{' || trimmed[0] == '[') &&
@@ -89,7 +99,7 @@ func (r *Redactor) maskString(text string, embedding int) string {
 
 // suspect is a quick test that lets most values skip the walk: it is false only if nothing needs a mask.
 func (r *Redactor) suspect(value jsontext.Value) bool {
-	if bytes.IndexByte(value, '\\') >= 0 || bytes.Contains(value, []byte(`alue"`)) {
+	if bytes.IndexByte(value, '\\') >= 0 || bytes.Contains(value, []byte(`alue"`)) || bytes.Contains(value, []byte(`okens"`)) {
 		return true
 	}
 	text := string(value)

@@ -111,7 +111,7 @@ func (r *Redactor) add(value string, secret Secret) {
 	quoted, _ := jsontext.AppendQuote(nil, value)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, form := range []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), url.PathEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value))} {
+	for _, form := range append(inBase64(value), value, string(quoted[1:len(quoted)-1]), url.QueryEscape(value), url.PathEscape(value)) {
 		if known := r.secrets[form]; known != nil && (known.Given || !secret.Given) {
 			continue
 		}
@@ -123,6 +123,17 @@ func (r *Redactor) add(value string, secret Secret) {
 			r.lengths[form[:shortest]] = lengths
 		}
 	}
+}
+
+// inBase64 returns what stands for a value in an encoded text: the whole of it alone, and otherwise, for each of the
+// three places in a group where it can begin, the characters that nothing around it has a part in.
+func inBase64(value string) []string {
+	forms := []string{base64.RawStdEncoding.EncodeToString([]byte(value))}
+	for before := range 3 {
+		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, before), value...))
+		forms = append(forms, encoded[(8*before+5)/6:8*(before+len(value))/6])
+	}
+	return forms
 }
 
 // known calls visit with each place where a known secret stands in text, the longest at each offset.

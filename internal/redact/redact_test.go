@@ -1,6 +1,7 @@
 package redact_test
 
 import (
+	"encoding/base64"
 	"strings"
 	"testing"
 
@@ -62,6 +63,8 @@ func TestJSON(t *testing.T) {
 		`{"credentials":{"user":"u","list":["v"]},"after":"w"}`:         `{"credentials":{"user":"[REDACTED]","list":["[REDACTED]"]},"after":"w"}`,
 		`{"text":"{\"secret\":\"s\",\"n\":12345678901234567890}"}`:      `{"text":"{\"secret\":\"[REDACTED]\",\"n\":12345678901234567890}"}`,
 		`[{"name":"DB_PASSWORD","value":"x"},{"name":"A","value":"y"}]`: `[{"name":"DB_PASSWORD","value":"[REDACTED]"},{"name":"A","value":"y"}]`,
+		`{"tokens":["the","cat","made-up-0123456789"]}`:                 `{"tokens":["the","cat","[REDACTED]"]}`,
+		`{"pageTokens":["cursor-0123456789"],"tokens":12}`:              "",
 		`{"properties":{"password":{"type":"string"}}}`:                 "",
 		`{"token":"{{session}}","env":{"A_KEY":"${A}"}}`:                "",
 	} {
@@ -103,6 +106,16 @@ func TestACommandSplitsBackIntoItsWords(t *testing.T) {
 		got, err := shell.Fields(line, func(name string) string { return map[string]string{"API_KEY": "made-up-secret"}[name] })
 		if strings.Contains(line, "made-up") || whole && (err != nil || strings.Join(got, "\x00") != strings.Join(words, "\x00")) {
 			t.Fatalf("%s gives %q, %v", line, got, err)
+		}
+	})
+}
+
+func TestASecretIsFoundAnywhereInBase64(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		secret := "s" + rapid.StringMatching(`[a-z0-9]{7,30}`).Draw(t, "secret")
+		encoded := base64.StdEncoding.EncodeToString([]byte(rapid.String().Draw(t, "before") + secret + rapid.String().Draw(t, "after")))
+		if redact.New([]string{"API_KEY=" + secret}).Leaked(encoded) == nil {
+			t.Fatal("it is not found in", encoded)
 		}
 	})
 }
