@@ -18,7 +18,25 @@ import (
 // narrowing, and a removed one is.
 func Narrowings(from, to *Schema, output bool) []string {
 	c := comparison{from.sampler(Wish{}), to.sampler(Wish{}), output, map[[2]string]bool{}}
-	return c.compare(all{from.compiled}, all{to.compiled}, "$")
+	found := c.compare(all{from.compiled}, all{to.compiled}, "$")
+	if found == nil && !output {
+		return refusedSample(from, to)
+	}
+	return found
+}
+
+// refusedSample tries values, for what no comparison of keywords shows, such as choices that now exclude each other.
+func refusedSample(from, to *Schema) []string {
+	values := []document.Node{from.Sample(Wish{}), from.Sample(Wish{Optional: true})}
+	for _, edge := range from.Edges(100, values...) {
+		values = append(values, edge.Value)
+	}
+	for _, value := range values {
+		if value.Exists() && to.Validate(value) != nil {
+			return []string{"$ no longer takes " + finding.Clip(value.String(), 200)}
+		}
+	}
+	return nil
 }
 
 type comparison struct {
@@ -192,9 +210,9 @@ func (c comparison) members(from, to all, path string) (found []string) {
 	closed := func(a all) bool {
 		return slices.ContainsFunc(a, func(s *jsonschema.Schema) bool { return s.AdditionalProperties == false })
 	}
-	if isMap := len(had) == 0 && !closed(from); isMap && closed(to) && !c.output && path != "$" {
+	if !closed(from) && closed(to) && !c.output {
 		found = append(found, path+" no longer takes other fields")
-	} else if isMap || from.member(other) != nil {
+	} else if isMap := len(had) == 0 && !closed(from); isMap || from.member(other) != nil {
 		found = append(found, c.compare(from.member(other), to.member(other), path+".*")...)
 	}
 	return found

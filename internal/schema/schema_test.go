@@ -154,6 +154,11 @@ func TestWhatNothingSatisfiesGivesNoSample(t *testing.T) {
 func TestNarrowings(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
 		{`{type: integer}`, `{type: number}`, ``},
+		{`{type: object, properties: {a: {}}}`, `{type: object, properties: {a: {}}, additionalProperties: false}`, `$ no longer takes other fields`},
+		{`{type: object, properties: {a: {}}, additionalProperties: false}`, `{type: object, properties: {a: {}}}`, ``},
+		{`{anyOf: [{const: 1}, {type: number}]}`, `{oneOf: [{const: 1}, {type: number}]}`, `$ no longer takes 1`},
+		{`{anyOf: [{type: string}, {type: string, maxLength: 9}]}`, `{oneOf: [{type: string}, {type: string, maxLength: 9}]}`, `$ no longer takes "example"`},
+		{`{anyOf: [{type: string}, {type: number}]}`, `{oneOf: [{type: string}, {type: number}]}`, ``},
 		{`{type: number}`, `{type: integer}`, `$ no longer takes a number`},
 		{`{type: string}`, `{anyOf: [{type: string}, {type: "null"}]}`, ``},
 		{`{type: [string, "null"]}`, `{type: string}`, `$ no longer takes null`},
