@@ -2,27 +2,20 @@ package dashboard
 
 import (
 	"cmp"
-	"crypto/rand"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-
 	"github.com/mcprove/mcprove/internal/check"
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/gate"
 	"github.com/mcprove/mcprove/internal/provider"
-	"github.com/mcprove/mcprove/internal/redact"
 	"github.com/mcprove/mcprove/internal/repair"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/suite"
-	"github.com/mcprove/mcprove/internal/target"
-	"github.com/mcprove/mcprove/internal/upstream"
 	"github.com/mcprove/mcprove/internal/wire"
 )
 
@@ -37,58 +30,6 @@ type request struct {
 func readRequest(r *http.Request) request {
 	field := func(name string) string { return strings.TrimSpace(r.FormValue(name)) }
 	return request{Kind: field("kind"), Path: field("path"), Target: field("target"), Session: field("session"), Writes: field("writes") != ""}
-}
-
-var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
-
-// options reads a request's target and session, and masks the former in the request. It also returns their flags.
-func (s *Server) options(r *request) (options run.Options, flags []string, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	typed, unset := cmp.Or(s.typed[r.Typed], r.Target), ""
-	words, err := shell.Fields(typed, func(name string) string {
-		if os.Getenv(name) == "" && (strings.Contains(typed, "$"+name) || strings.Contains(typed, "${"+name+"}")) {
-			unset = name
-		}
-		return os.Getenv(name)
-	})
-	if err != nil {
-		return options, nil, refusal("the server is not one command or URL: %v", err).Try("quote what has spaces or signs in it")
-	} else if unset != "" {
-		return options, nil, refusal("%s is not set in the dashboard's environment", unset).Try("start the dashboard with it set, or type its value")
-	} else if strings.Contains(typed, redact.Mask) {
-		return options, nil, refusal("the server's secret was not kept").Try("type the server again")
-	} else if err := inside(r.Path, r.Session); err != nil {
-		return options, nil, err
-	}
-	options = run.Options{Redactor: s.redactor, StderrLines: 20, AllowWrites: r.Writes, KeepMessages: true}
-	options.Settings.Env = map[string]string{}
-	rest := words
-	for ; len(rest) > 0 && assignment.MatchString(rest[0]); rest = rest[1:] {
-		name, value, _ := strings.Cut(rest[0], "=")
-		options.Settings.Env[name] = value
-	}
-	if len(rest) > 0 && strings.Contains(rest[0], "://") {
-		options.Target = target.Target{URL: rest[0], Settings: options.Settings}
-	} else if len(rest) > 0 {
-		options.Target = target.Target{Command: rest[0], Args: rest[1:], Settings: options.Settings}
-	}
-	options.Settings.Teach(s.redactor)
-	options.Target.Teach(s.redactor)
-	r.Target, _ = s.redactor.Command(words...)
-	r.Typed = rand.Text()
-	s.typed[r.Typed] = typed
-	if r.Session != "" {
-		options.Session, err = upstream.Open(upstream.Config{File: r.Session, Redactor: s.redactor})
-	}
-	flags = options.SessionWords()
-	if r.Writes {
-		flags = append(flags, "--allow-writes")
-	}
-	if options.Target.IsZero() {
-		return options, append(flags, options.Settings.Words()...), err
-	}
-	return options, append(flags, options.Target.Words()...), err
 }
 
 func noServer() error { return refusal("no server is given").Try("type its command or its URL") }

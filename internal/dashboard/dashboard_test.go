@@ -5,12 +5,15 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/mock"
 	"github.com/mcprove/mcprove/internal/redact"
 )
 
@@ -143,4 +146,21 @@ func TestHistoryOutlivesTheDashboard(t *testing.T) {
 	if stored, _ := os.ReadFile(historyFile); len(stored) == 0 || strings.Contains(string(stored), "made-up-token") {
 		t.Error("the history is empty, or holds a secret")
 	}
+}
+
+func TestExploringAServerThatNeedsAHeader(t *testing.T) {
+	folder(t)
+	definition, err := mock.Read("", document.Of([]byte(`{"bearerToken":"typed-made-up-1234","tools":[],"resourceTemplates":[{"name":"note","uriTemplate":"note://{title}"}],
+"responses":[{"resource":"note://milk%20run","result":"Two bottles"}]}`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(mock.NewServer(definition, mock.Options{}).Handler())
+	defer server.Close()
+	b, form := open(t), "target="+url.QueryEscape(server.URL+"/mcp ")
+	b.expect("POST", "/explore", form, "401")
+	b.expect("POST", "/explore", form+"--verbose", "only headers can follow")
+	b.expect("POST", "/explore", form+url.QueryEscape("-H 'Authorization: Bearer typed-made-up-1234'"), "note://{title}", "!typed-made-up")
+	b.expect("POST", "/explore/call", "field.title=milk+run", "Two bottles", "!typed-made-up")
+	b.stop()
 }

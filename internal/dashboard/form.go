@@ -15,7 +15,7 @@ import (
 	"github.com/mcprove/mcprove/internal/wire"
 )
 
-// item is a tool, a resource or a prompt, with the form that asks for its input.
+// item is a tool, a resource, a template or a prompt, with the form that asks for its input.
 type item struct {
 	Kind, Name, Description string
 	Tokens                  int
@@ -35,7 +35,7 @@ type field struct {
 
 func itemsOf(offer run.Offer, r *redact.Redactor) (items []*item) {
 	add := func(kind string, definition, input document.Node) *item {
-		name := cmp.Or(definition.Get("uri"), definition.Get("name")).Text()
+		name := cmp.Or(definition.Get("uri"), definition.Get("uriTemplate"), definition.Get("name")).Text()
 		items = append(items, &item{
 			Kind: kind, Name: r.Excerpt(name), Description: r.Text(definition.Get("description").Text()), Tokens: check.ToolTokens(definition), definition: definition, schema: input,
 		})
@@ -46,6 +46,9 @@ func itemsOf(offer run.Offer, r *redact.Redactor) (items []*item) {
 	}
 	for _, resource := range offer.Resources {
 		add("resource", resource, document.Node{})
+	}
+	for _, template := range offer.Templates {
+		add("template", template, wire.Template(template.Get("uriTemplate").Text()).Schema())
 	}
 	for _, prompt := range offer.Prompts {
 		add("prompt", prompt, wire.ArgumentSchema(prompt.Get("arguments").List()))
@@ -107,6 +110,9 @@ func (it *item) operation(form url.Values) (document.Node, error) {
 	switch name := it.definition.Get("name").Text(); it.Kind {
 	case "tool":
 		return suite.Call(name, input.Node()), nil
+	case "template":
+		uri := wire.Template(it.definition.Get("uriTemplate").Text()).Expand(input.Node())
+		return document.Obj().Text("type", suite.ReadResource).Text("uri", uri).Node(), nil
 	case "prompt":
 		return document.Obj().Text("type", "getPrompt").Text("prompt", name).Set("input", input.Bytes()).Node(), nil
 	}

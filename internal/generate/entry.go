@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 
@@ -25,7 +24,7 @@ type entry struct {
 	written document.Node
 	// arguments describes the input of a prompt, or of the URI template.
 	arguments *schema.Schema
-	template  string
+	template  wire.Template
 
 	input   document.Node
 	invalid bool
@@ -66,18 +65,7 @@ func (e *entry) request(input document.Node) document.Node {
 	case e.plan != nil:
 		return suite.Call(e.plan.tool.Name, input)
 	case e.template != "":
-		return document.Obj().Copy(e.operation).Text("uri", templateVariable.ReplaceAllStringFunc(e.template, func(variable string) string {
-			match := templateVariable.FindStringSubmatch(variable)
-			switch value := input.Get(match[2]).Text(); match[1] {
-			case "":
-				return url.PathEscape(value)
-			case "+":
-				return value
-			case "/", ".", "#":
-				return match[1] + value
-			}
-			return "" // a query is optional
-		})).Node()
+		return document.Obj().Copy(e.operation).Text("uri", e.template.Expand(input)).Node()
 	}
 	return document.Obj().Copy(e.operation).Set("input", input.Raw()).Node()
 }

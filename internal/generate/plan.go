@@ -2,7 +2,6 @@ package generate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -153,8 +152,6 @@ func (g *generator) planViolations(p *plan) {
 	}
 }
 
-var templateVariable = regexp.MustCompile(`\{([+#./;?&]?)([^{}]*)\}`)
-
 // planOthers plans the cases that call no tool.
 func (g *generator) planOthers(tools []*wire.Tool) {
 	known := g.known()
@@ -178,13 +175,9 @@ func (g *generator) planOthers(tools []*wire.Tool) {
 	for _, template := range byText("uriTemplate", g.offer.Templates) {
 		text := template.Get("uriTemplate").Text()
 		if id := "template-" + suite.Slug("uri", cmp.Or(template.Get("name").Text(), text)); !g.ids[id] {
-			var variables []document.Node
-			for _, match := range templateVariable.FindAllStringSubmatch(text, -1) {
-				variables = append(variables, document.Obj().Text("name", match[2]).Set("required", []byte("true")).Node())
-			}
 			e := add(id, text+" can be read", document.Obj().Text("type", suite.ReadResource))
-			e.template = text
-			e.arguments, _ = schema.Compile(wire.ArgumentSchema(variables))
+			e.template = wire.Template(text)
+			e.arguments, _ = schema.Compile(e.template.Schema())
 		}
 	}
 	for _, prompt := range byText("name", g.offer.Prompts) {
