@@ -126,6 +126,9 @@ func (v *Suites) SuiteDone(s *report.Suite) {
 	} else if tools.Exercised != nil {
 		note("tools", fmt.Sprintf("%d of %[1]d exercised", len(tools.Exercised)))
 	}
+	if tools := s.Coverage.NeedConsent; tools != nil {
+		note("consent", "these may write, so their cases run only with --allow-writes: "+plain(finding.List(tools)))
+	}
 	note("approval", map[string]string{
 		"absent": "absent", "matched": "matched: the suite is as it was approved",
 		"mismatched": v.paint(yellow, "mismatched: the suite has changed since it was approved"),

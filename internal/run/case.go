@@ -84,6 +84,9 @@ func (t *trial) publish(outcomes []*outcome) {
 func (t *trial) prepare() bool {
 	if reason := t.skipReason(t.written); reason != "" {
 		t.result.Status, t.result.Reason = report.Skipped, t.Redactor.Excerpt(reason)
+		if coverage, tool := &t.pass.result.Coverage, t.Redactor.Excerpt(t.result.Tool); t.written.Skip == "" && tool != "" && !slices.Contains(coverage.NeedConsent, tool) {
+			coverage.NeedConsent = append(coverage.NeedConsent, tool)
+		}
 		return false
 	}
 	if !t.written.Templated {
