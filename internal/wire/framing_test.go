@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/mcprove/mcprove/internal/document"
 )
@@ -75,4 +77,28 @@ func FuzzNoMessageHangsTheClient(f *testing.F) {
 			t.Error("neither a catalog nor an error")
 		}
 	})
+}
+
+func TestATimeoutDuringAWriteKeepsTheConnection(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	dialer := NewDialer(Options{Revision: R4})
+	defer dialer.Close()
+	client, err := dialer.Connect(t.Context(), Endpoint{Serve: func(in io.Reader, out io.Writer) {
+		lines := bufio.NewReaderSize(in, 16)
+		SkipLine(lines)
+		fmt.Fprintf(out, "%s\n", Success([]byte("1"), []byte(`{"protocolVersion":"2025-11-25"}`)))
+		SkipLine(lines)
+		_, _ = lines.Peek(1) // the request is now partly written
+		cancel()
+		time.Sleep(10 * time.Millisecond)
+		_, _ = io.Copy(io.Discard, lines)
+	}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	if _, err := client.Do(ctx, Call{Method: "ping"}); !errors.Is(err, context.Canceled) || client.Lost() != nil {
+		t.Errorf("the request ended with %v, and the connection with %v", err, client.Lost())
+	}
 }

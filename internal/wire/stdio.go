@@ -101,7 +101,16 @@ func (t *stdio) send(ctx context.Context, out outgoing) error {
 		return err
 	}
 	// A server that has stopped reading would block the write for good, and half a line cannot be taken back.
-	defer context.AfterFunc(ctx, func() { _ = t.in.Close() })()
+	// A write that only happens to be under way when time runs out gets to finish.
+	written := make(chan struct{})
+	defer close(written)
+	defer context.AfterFunc(ctx, func() {
+		select {
+		case <-written:
+		case <-time.After(patience):
+			_ = t.in.Close()
+		}
+	})()
 	t.writing.Lock()
 	_, err := t.in.Write(append(out.data, '\n'))
 	t.writing.Unlock()
