@@ -141,12 +141,16 @@ func (d *doctor) workflow() {
 		}
 		d.note(itemWorkflow, "", findings...)
 	default:
-		var advice *finding.Finding
-		if best := gates[0]; !best.receipt || !best.uploaded {
-			advice = finding.New("RECEIPT_NOT_KEPT", "no receipt is uploaded after a failure").Level(finding.Note).
-				Try("add --receipt-file, and an actions/upload-artifact step with if: always()")
+		var advice []*finding.Finding
+		if !gates[0].checkedOut {
+			advice = append(advice, finding.New("WORKFLOW_NO_CHECKOUT", "no earlier step of the job checks the repository out, so the gate may not find its config").
+				Level(finding.Note).Try("begin the job with uses: actions/checkout@v6"))
 		}
-		d.note(itemWorkflow, fmt.Sprintf("%s:%d runs the gate", gates[0].source.File, gates[0].source.Line), advice)
+		if best := gates[0]; !best.receipt || !best.uploaded {
+			advice = append(advice, finding.New("RECEIPT_NOT_KEPT", "no receipt is uploaded after a failure").Level(finding.Note).
+				Try("add --receipt-file, and an actions/upload-artifact step with if: always()"))
+		}
+		d.note(itemWorkflow, fmt.Sprintf("%s:%d runs the gate", gates[0].source.File, gates[0].source.Line), advice...)
 	}
 }
 

@@ -125,7 +125,7 @@ func samples(listing *report.Listing) (sidecar document.Node, sampled, all []str
 		}
 		all = append(all, tool.Name)
 		if input, _ := tool.Input(); input != nil && tool.ReadOnly() {
-			if sample := input.Sample(schema.Wish{}); sample.Kind() == document.Object {
+			if sample := input.Sample(schema.Wish{}); sample.Kind() == document.Object && !strings.Contains(sample.String(), redact.Mask) {
 				sampled = append(sampled, tool.Name)
 				entries.Set(tool.Name, document.Obj().Set("input", sample.Raw()).Set("expect", []byte(`{"status":"pass"}`)).Bytes())
 			}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"io"
 	"path"
 	"path/filepath"
@@ -8,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -20,6 +20,8 @@ type script struct {
 	node   document.Node
 	config string
 	found  []candidate
+	// env holds the variables that the workflow gives a plain value.
+	env map[string]string
 
 	// The shell's state at the statement being looked at.
 	errexit, pipefail, disarmed bool
@@ -37,10 +39,12 @@ type position struct {
 
 var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
 
-func gatesInScript(n document.Node, shell, dir, config string) []candidate {
+func gatesInScript(n document.Node, env map[string]string, shell, dir, config string) []candidate {
 	text := expression.ReplaceAllStringFunc(n.Text(), func(e string) string {
 		if strings.Contains(e, "github.workspace") {
 			return "."
+		} else if name, ok := strings.CutPrefix(strings.Trim(e, "${ }"), "env."); ok && env[name] != "" {
+			return env[name]
 		}
 		return "EXPRESSION"
 	})
@@ -48,7 +52,16 @@ func gatesInScript(n document.Node, shell, dir, config string) []candidate {
 	if err != nil {
 		return nil
 	}
-	s := &script{node: n, config: config, dir: dir, errexit: shell == "" || shell == "bash" || shell == "sh", pipefail: shell == "bash"}
+	// What the script itself sets is known only when it runs.
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if assignment, ok := node.(*syntax.Assign); ok && assignment.Name != nil {
+			delete(env, assignment.Name.Value)
+		} else if loop, ok := node.(*syntax.WordIter); ok {
+			delete(env, loop.Name.Value)
+		}
+		return true
+	})
+	s := &script{node: n, config: config, env: env, dir: dir, errexit: shell == "" || shell == "bash" || shell == "sh", pipefail: shell == "bash"}
 	if words := strings.Fields(shell); len(words) > 1 {
 		s.set(words[1:])
 		s.disarmed = false
@@ -160,11 +173,11 @@ func (s *script) aside(node syntax.Node, at position) {
 
 func literal(statement *syntax.Stmt) []string {
 	call, _ := statement.Cmd.(*syntax.CallExpr)
-	return words(call)
+	return words(call, nil)
 }
 
 // words returns a command's words with their quotes removed. What is known only when it runs reads as VARIABLE.
-func words(call *syntax.CallExpr) (all []string) {
+func words(call *syntax.CallExpr, env map[string]string) (all []string) {
 	if call == nil {
 		return nil
 	}
@@ -172,7 +185,7 @@ func words(call *syntax.CallExpr) (all []string) {
 		if name == "GITHUB_WORKSPACE" || name == "PWD" {
 			return "."
 		}
-		return "VARIABLE"
+		return cmp.Or(env[name], "VARIABLE")
 	})
 	config := &expand.Config{Env: environment, CmdSubst: func(out io.Writer, _ *syntax.CmdSubst) error {
 		_, err := io.WriteString(out, "VARIABLE")
@@ -209,7 +222,7 @@ func (s *script) set(args []string) {
 
 func (s *script) call(call *syntax.CallExpr, at position) {
 	s.aside(call, at.spoilt("it is inside a command substitution"))
-	all := words(call)
+	all := words(call, s.env)
 	if len(all) == 0 {
 		return
 	}
@@ -243,75 +256,4 @@ func (s *script) call(call *syntax.CallExpr, at position) {
 	}
 	c.source = s.node.SourceOfLine(int(call.Pos().Line()))
 	s.found = append(s.found, c)
-}
-
-var (
-	probePackage = regexp.MustCompile(`^(@k08200/)?mcp-probe(@\S+)?$`)
-	ourPackage   = regexp.MustCompile(`(^|/)mcprove(@\S+)?$`)
-)
-
-// gateArguments returns the arguments of a command that runs mcprove check, or mcp-probe, through any launcher.
-func gateArguments(all []string) (args []string, ours, runs bool) {
-	launched := false
-	for i, word := range all {
-		program := strings.TrimSuffix(path.Base(filepath.ToSlash(word)), ".exe")
-		switch rest := all[i+1:]; {
-		case ourPackage.MatchString(program):
-			return rest[min(1, len(rest)):], true, len(rest) > 0 && rest[0] == "check"
-		case probePackage.MatchString(word) || program == "mcp-probe" || launched && word == "dist/cli.js":
-			return rest, false, len(rest) == 0 || !slices.Contains([]string{"doctor", "init", "trends"}, rest[0])
-		case slices.Contains(strings.Fields("env exec command sudo timeout nice xvfb-run npx bunx pnpm yarn npm node go"), word):
-			launched = true
-		case launched && (slices.Contains([]string{"run", "tool", "dlx"}, word) || strings.HasPrefix(word, "-") || strings.Contains(word, "=") || word != "" && word[0] <= '9' && word[0] >= '0'):
-		default:
-			return nil, false, false
-		}
-	}
-	return nil, false, false
-}
-
-// judgeArguments says what keeps a run of check from being the gate for a config.
-func judgeArguments(args []string, ours bool, dir, config string) (c candidate) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.ParseErrorsAllowlist.UnknownFlags = true
-	named, receipt := flags.StringP("config", "c", "", ""), flags.String("receipt-file", "", "")
-	summary, strict := flags.Bool("github-summary", false, ""), flags.Bool("fail-on-warn", false, "")
-	help, version := flags.BoolP("help", "h", false, ""), flags.BoolP("version", "V", false, "")
-	for _, name := range []string{"json", "no-calls", "allow-writes", "probe-tools", "clean-env"} {
-		flags.Bool(name, false, "")
-	}
-	shard := flags.String("shard", "", "")
-	direct := flags.String("url", "", "")
-	flags.StringVar(direct, "server", "", "")
-	flags.StringVar(direct, "command", "", "")
-	if flags.Parse(args) != nil || *help || *version {
-		return candidate{flaws: []string{"it only prints help or a usage error"}}
-	}
-	used := filepath.Join(dir, *named)
-	if *named == "" && ours {
-		used = FindConfig(dir)
-	}
-	wanted, _ := filepath.Abs(config)
-	switch absolute, _ := filepath.Abs(used); {
-	case flags.NArg() > 0 || *direct != "":
-		c.flaws = append(c.flaws, "it checks a target of its own, not "+config)
-	case strings.Contains(*named, "VARIABLE") || strings.Contains(*named, "EXPRESSION"):
-		c.flaws = append(c.flaws, "its config is known only when it runs; write --config "+config)
-	case absolute != wanted && *named == "":
-		c.flaws = append(c.flaws, "it has no --config "+config)
-	case absolute != wanted:
-		c.flaws = append(c.flaws, "it checks "+used+", not "+config)
-	}
-	if *shard != "" && *shard != "1/1" && strings.Trim(*shard, "0123456789/") == "" {
-		c.flaws = append(c.flaws, "it checks only the shard "+*shard+"; take the shard from a matrix")
-	}
-	if !*summary {
-		c.flaws = append(c.flaws, "it has no --github-summary")
-	}
-	c.receipt = *receipt != ""
-	if !*strict {
-		c.flaws = append(c.flaws, "it has no --fail-on-warn")
-	}
-	return c
 }

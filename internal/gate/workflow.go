@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,6 +24,8 @@ type candidate struct {
 	mention bool
 	// receipt is set if it writes a receipt, and uploaded if a later step keeps artifacts even after a failure.
 	receipt, uploaded bool
+	// checkedOut is set if an earlier step may have fetched the repository.
+	checkedOut bool
 }
 
 // findGates reads the workflows under a repository's root, and returns every candidate, the best first.
@@ -73,7 +76,7 @@ func gatesIn(workflow document.Node, root, config string) (all []candidate) {
 			}
 			found := actionGate(step, root, config)
 			if script := step.Get("run"); script.Exists() {
-				found = gatesInScript(script, shell, filepath.Join(root, setting("working-directory")), config)
+				found = gatesInScript(script, plainVariables(workflow, job, step), shell, filepath.Join(root, setting("working-directory")), config)
 			}
 			for _, c := range found {
 				if len(events) == 0 {
@@ -86,11 +89,26 @@ func gatesIn(workflow document.Node, root, config string) (all []candidate) {
 				c.uploaded = c.uploaded || slices.ContainsFunc(steps[i+1:], func(later document.Node) bool {
 					return strings.HasPrefix(later.Get("uses").Text(), "actions/upload-artifact") && afterFailure.MatchString(later.Get("if").Text())
 				})
+				c.checkedOut = slices.ContainsFunc(steps[:i], func(earlier document.Node) bool {
+					return strings.Contains(earlier.Get("uses").Text(), "checkout") || strings.Contains(earlier.Get("run").Text(), "git ")
+				})
 				all = append(all, c)
 			}
 		}
 	}
 	return all
+}
+
+// plainVariables returns the variables that are set to a value with no expression in it. Later scopes win.
+func plainVariables(scopes ...document.Node) map[string]string {
+	env := map[string]string{}
+	for _, scope := range scopes {
+		for name, value := range scope.Get("env").Members() {
+			env[name.Text()] = value.Plain()
+		}
+	}
+	maps.DeleteFunc(env, func(_, value string) bool { return expression.MatchString(value) })
+	return env
 }
 
 var (

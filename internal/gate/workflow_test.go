@@ -73,6 +73,10 @@ func TestWorkflows(t *testing.T) {
 		`{on: push, jobs: {a: {steps: [{run: GATE, shell: python}]}}}`:                                                                                  false,
 		`{on: {pull_request: {types: [closed]}, push: {paths-ignore: ["**"]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                      false,
 		`{on: push, jobs: {a: {steps: [{uses: mcprove/mcprove@v1, with: {config: mcprove.config.json, args: "--shard ${{ matrix.part }}/4"}}]}}}`: true,
+		`{on: push, env: {C: mcprove.config.json}, jobs: {a: {steps: [{run: 'GATE -c "$C"'}]}}}`:                                                        true,
+		`{on: push, jobs: {a: {env: {C: mcprove.config.json}, steps: [{run: 'GATE -c ${{ env.C }}'}]}}}`:                                                true,
+		`{on: push, env: {C: mcprove.config.json}, jobs: {a: {steps: [{run: 'GATE -c $C', env: {C: "${{ vars.C }}"}}]}}}`:                               false,
+		`{on: push, env: {C: mcprove.config.json}, jobs: {a: {steps: [{run: 'export C=other.json; GATE -c $C'}]}}}`:                                     false,
 		`{on: workflow_dispatch, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                                    false,
 		`{on: {push: {tags: [v*]}}, jobs: {a: {steps: [{run: GATE}]}}}`:                                                                                 false,
 		`{on: push, jobs: {a: {steps: [{run: GATE, continue-on-error: true}]}}}`:                                                                        false,
@@ -130,7 +134,7 @@ func FuzzScript(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, c := range gatesInScript(script, "", ".", "c.json") {
+		for _, c := range gatesInScript(script, nil, "", ".", "c.json") {
 			if c.source == nil {
 				t.Fatal("a candidate has no place")
 			}

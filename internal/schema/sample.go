@@ -11,6 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/redact"
 )
 
 // Wish says what kind of sample is wanted. The zero value asks for the plainest one.
@@ -233,7 +234,7 @@ func (g *sampler) named(flat all, name string, depth, try int) (values []documen
 	if depth > 0 {
 		values = slices.Concat([]document.Node{g.keyword(flat, "default")}, g.keyword(flat, "examples").List(), described(g.keyword(flat, "description").Text()))
 		values = slices.DeleteFunc(values, func(value document.Node) bool {
-			return !value.Exists() || value.Kind() == document.Null || leadsSomewhere(value, name)
+			return !value.Exists() || value.Kind() == document.Null || value.Is(redact.Mask) || leadsSomewhere(value, name)
 		})
 		if g.Suggest != nil && try == 0 {
 			values = append(slices.Clone(g.Suggest(name)), values...)
