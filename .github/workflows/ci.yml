@@ -9,12 +9,11 @@ jobs:
   ci:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    container:
+      image: golang:1.26-bookworm # Debian has chromium as a plain package
+      options: --privileged # for the namespaces that other people's servers run in
     steps:
       - uses: actions/checkout@v6
-      - uses: actions/setup-go@v6
-        with:
-          go-version-file: go.mod
+      - run: git config --global safe.directory "$PWD"
       - uses: mamba-org/setup-micromamba@v2
-      - name: Allow the namespaces that other people's servers run in
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

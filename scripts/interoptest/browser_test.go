@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,6 +33,11 @@ func TestDashboard(t *testing.T) {
 	}
 	dashboard := exec.CommandContext(t.Context(), "mcprove", "dashboard", "--port", "0")
 	dashboard.Dir = dir
+	model := httptest.NewServer(fakeModel(func([]byte) []byte {
+		return []byte(`{"shortfall":"","causes":[{"caseId":"busan","summary":"The field is misspelt","target":"suite","evidence":"citty","fix":"Write city"}]}`)
+	}))
+	defer model.Close()
+	dashboard.Env = append(os.Environ(), "HOME="+t.TempDir(), "ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	out, _ := dashboard.StdoutPipe()
 	if err := dashboard.Start(); err != nil {
 		t.Fatal(err)
@@ -90,6 +96,18 @@ func TestDashboard(t *testing.T) {
 	see("Diagnose", "")
 	press("Diagnose…", "This is all that goes to claude", "repair")
 	press("Do not send it", "nothing was sent", "")
+	press("Home", "weather.suite.yaml", "")
+	press("Run", "Suite or config", "")
+	do(chromedp.SendKeys(`//input[@name="path"]`, "weather.suite.yaml"))
+	press("Run the suite", "Diagnose", "")
+	press("Diagnose…", "This is all that goes to claude", "")
+	press("Send it", "The field is misspelt", "diagnosis")
+
+	press("Run", "Suite or config", "")
+	do(chromedp.SendKeys(`//input[@name="target"]`, "sleep 60"))
+	press("Check the server", "Cancel", "")
+	do(chromedp.Submit(`//form[button="Cancel"]`))
+	see("aborted", "")
 
 	press("Run", "Suite or config", "")
 	do(chromedp.SendKeys(`//input[@name="target"]`, "weather"))

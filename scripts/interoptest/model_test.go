@@ -15,15 +15,22 @@ import (
 
 // model is `model PORT`, a fake of both model APIs. It answers with answer.json, and keeps the last request in request.json.
 func model() {
-	log.Fatal(http.ListenAndServe("127.0.0.1:"+os.Args[1], http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	log.Fatal(http.ListenAndServe("127.0.0.1:"+os.Args[1], fakeModel(func(request []byte) []byte {
+		_ = os.WriteFile("request.json", request, 0o600)
+		answer, _ := os.ReadFile("answer.json")
+		return answer
+	})))
+}
+
+func fakeModel(answerTo func(request []byte) []byte) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		request, text := document.Of(body), string(body)
 		if r.Method != http.MethodPost || request.Get("model").Is("no-such-model") {
 			http.Error(w, `{"type":"error","error":{"type":"not_found_error","message":"model: no-such-model"}}`, http.StatusNotFound)
 			return
 		}
-		_ = os.WriteFile("request.json", body, 0o600)
-		answer, _ := os.ReadFile("answer.json")
+		answer := answerTo(body)
 		w.Header().Set("Content-Type", "text/event-stream")
 		send := func(events ...string) {
 			for _, event := range events {
@@ -45,5 +52,5 @@ func model() {
 		send(`{"type":"message_start","message":{"id":"m","type":"message","role":"assistant","model":"m","content":[],"usage":{"input_tokens":1,"output_tokens":1}}}`,
 			`{"type":"content_block_start","index":0,"content_block":`+block+`}`, `{"type":"content_block_delta","index":0,"delta":`+delta+`}`,
 			`{"type":"content_block_stop","index":0}`, `{"type":"message_delta","delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":1}}`, `{"type":"message_stop"}`)
-	})))
+	}
 }
