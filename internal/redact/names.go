@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 func set(words string) map[string]bool {
 	members := map[string]bool{}
@@ -20,13 +24,16 @@ var (
 	// plainTokens are the words that make a "token" a cursor or a unit of text.
 	plainTokens = set(`page paging pagination next prev previous continuation cursor sync delta skip resume progress
 		cancel cancellation idempotency start stop end first last per max min eos bos pad`)
+	// qualifiers may follow a name without changing what it holds.
+	qualifiers   = set(`hash hashed hex string raw plain ro rw readonly prod production staging dev old new primary secondary backup confirmation`)
 	secretTokens = set(`access refresh auth api`)
 	// secretSettings are last words that mean a secret in a variable, header or URL parameter, though not in data.
 	secretSettings = set(`key pass auth pat sig signature dsn`)
 	plainSettings  = set(`public publishable idempotency cache sort partition project gpg`)
 )
 
-// lastWords returns the last two words of a name in any case style, in lower case, without trailing digits.
+// lastWords returns the last two words of a name in any case style, in lower case, without trailing digits
+// or a qualifier.
 func lastWords(name string) (before, last string) {
 	isLower := func(c byte) bool { return c >= 'a' && c <= 'z' }
 	isUpper := func(c byte) bool { return c >= 'A' && c <= 'Z' }
@@ -51,6 +58,9 @@ func lastWords(name string) (before, last string) {
 		return strings.ToLower(word)
 	}
 	last = next()
+	if qualifiers[last] {
+		last = next()
+	}
 	return next(), last
 }
 
@@ -76,4 +86,25 @@ func SecretSetting(name string) bool {
 	before, last := lastWords(name)
 	return secretEnding(before, last) || secretSettings[last] && !plainSettings[before] ||
 		(before == "secret" || before == "key" || before == "token") && (last == "value" || last == "base")
+}
+
+// mentionsSecret reports whether a setting's name begins with that of a secret, as GITHUB_TOKEN_ACME does.
+func mentionsSecret(name string) bool {
+	if _, last := lastWords(name); last == "id" || last == "name" || last == "version" {
+		return false
+	}
+	for i, c := range name {
+		if (c == '_' || c == '-') && SecretName(name[:i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// looksRandom reports whether a value has a long run of both letters and digits, and is no address or sentence.
+func looksRandom(value string) bool {
+	const long = 12
+	return slices.ContainsFunc(strings.FieldsFunc(value, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }), func(run string) bool {
+		return len(run) >= long && strings.ContainsFunc(run, unicode.IsDigit) && strings.ContainsFunc(run, unicode.IsLetter)
+	}) && !strings.ContainsAny(value, ": ")
 }

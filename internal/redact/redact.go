@@ -55,7 +55,7 @@ func New(environ []string) *Redactor {
 // Setting learns the secrets in a variable, header or flag: its value if the name says so, and any inside it.
 func (r *Redactor) Setting(name, value string) {
 	secret := Secret{Name: name, Given: true}
-	if SecretSetting(name) {
+	if SecretSetting(name) || mentionsSecret(name) && looksRandom(value) {
 		r.add(value, secret)
 		if scheme, rest, ok := strings.Cut(value, " "); ok && len(scheme) <= shortest {
 			r.add(rest, secret)
@@ -168,7 +168,7 @@ func HasCredential(text string) bool { return len(findShapes(text, nil)) > 0 }
 
 // find returns the stretches of text to mask, in order and apart from each other.
 func (r *Redactor) find(text string, prose bool) []stretch {
-	found := findPairs(text, prose, findShapes(text, nil))
+	found := r.findWrapped(text, findPairs(text, prose, findShapes(text, nil)))
 	if !prose {
 		found = findFlags(text, found)
 	}

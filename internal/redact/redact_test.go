@@ -16,12 +16,12 @@ import (
 )
 
 func TestNames(t *testing.T) {
-	for name := range strings.FieldsSeq("token Authorization apiKey x-api-key APIKey ACCESS_TOKEN client_secret password2 Set-Cookie privateKey passWord refresh_tokens") {
+	for name := range strings.FieldsSeq("token Authorization apiKey x-api-key APIKey ACCESS_TOKEN client_secret password2 Set-Cookie privateKey passWord refresh_tokens passwordHash GITHUB_TOKEN_RO SecretString") {
 		if !redact.SecretName(name) {
 			t.Errorf("%s is not a secret", name)
 		}
 	}
-	for name := range strings.FieldsSeq("nextPageToken max_tokens maxTokens continuationToken progressToken syncToken tokenCount key sortKey author secretary passed") {
+	for name := range strings.FieldsSeq("nextPageToken max_tokens maxTokens continuationToken progressToken syncToken tokenCount key sortKey author secretary passed commitHash queryString publicKeyHex") {
 		if redact.SecretName(name) {
 			t.Errorf("%s is a secret", name)
 		}
@@ -31,21 +31,24 @@ func TestNames(t *testing.T) {
 func TestText(t *testing.T) {
 	r := redact.New([]string{
 		"STRIPE_KEY=known value/1", "SHORT_TOKEN=abc", "USE_TOKEN=true", "PIN_SECRET=123456789", "TOKEN_KEY=/run/secrets/token",
+		"GITHUB_TOKEN_ACME=madeUp0123456789", "TOKEN_ISSUER=some-issuer-name", "API_KEY_ID=key0123456789abc",
 		"PWD=/home/somebody", "DATABASE_URL=postgres://app:from-the-url@db.invalid/app",
 	})
 	for text, want := range map[string]string{
-		"with known value/1 inside":                "with [REDACTED] inside",
-		"?q=known+value%2F1":                       "?q=[REDACTED]",
-		"auth failed for from-the-url":             "auth failed for [REDACTED]",
-		"GET /x?page=2&api_key=abc&sig=def":        "GET /x?page=2&api_key=[REDACTED]&sig=[REDACTED]",
-		"Authorization: Bearer abcdef123456":       "Authorization: Bearer [REDACTED]",
-		`log {"password": "a \" b", "n": 1}`:       `log {"password": "[REDACTED]", "n": 1}`,
-		`"{\"token\":\"abc\"}"`:                    `"{\"token\":\"[REDACTED]\"}"`,
-		"use sk-ant-" + strings.Repeat("a1", 12):   "use [REDACTED]",
-		"abc true 123456789 /run/secrets/token":    "",
-		"invalid token: expired; password: needed": "",
-		"/home/somebody has a task-list-of-things": "",
-		"nextPageToken=abcdef123456 max_tokens=10": "",
+		"with known value/1 inside":                                 "with [REDACTED] inside",
+		"?q=known+value%2F1":                                        "?q=[REDACTED]",
+		"madeUp0123456789 some-issuer-name key0123456789abc":        "[REDACTED] some-issuer-name key0123456789abc",
+		"GET /?q=madeUp0   _client.py:1025\n    1234\n    56789 OK": "GET /?q=[REDACTED]   _client.py:1025\n    [REDACTED]\n    [REDACTED] OK",
+		"auth failed for from-the-url":                              "auth failed for [REDACTED]",
+		"GET /x?page=2&api_key=abc&sig=def":                         "GET /x?page=2&api_key=[REDACTED]&sig=[REDACTED]",
+		"Authorization: Bearer abcdef123456":                        "Authorization: Bearer [REDACTED]",
+		`log {"password": "a \" b", "n": 1}`:                        `log {"password": "[REDACTED]", "n": 1}`,
+		`"{\"token\":\"abc\"}"`:                                     `"{\"token\":\"[REDACTED]\"}"`,
+		"use sk-ant-" + strings.Repeat("a1", 12):                    "use [REDACTED]",
+		"abc true 123456789 /run/secrets/token":                     "",
+		"invalid token: expired; password: needed":                  "",
+		"/home/somebody has a task-list-of-things":                  "",
+		"nextPageToken=abcdef123456 max_tokens=10":                  "",
 	} {
 		if want == "" {
 			want = text
