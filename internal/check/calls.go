@@ -266,6 +266,8 @@ func (c *checker) weighEvidence() {
 	}):
 		if f := c.report("NO_CALL_EVIDENCE", "no call succeeded, so none of the server's tools is proven"); c.NoCalls {
 			f.Try("turn calls on, or waive this finding")
+		} else if len(c.calls) >= len(c.fates) {
+			f.Try("see what the calls got; give the server what it needs, or real inputs with --tools-file")
 		}
 	}
 }

@@ -80,7 +80,7 @@ func geminiKeywords(e *era, t *tool) {
 		for key, value := range s.Value.Members() {
 			if key.Is("exclusiveMinimum") || key.Is("exclusiveMaximum") || key.Is("format") && !slices.ContainsFunc(geminiFormats, value.Is) ||
 				key.Is("enum") && slices.ContainsFunc(value.List(), func(member document.Node) bool { return member.Kind() != document.String }) {
-				e.at(t, "inputSchema", s.Path+"."+key.Text(), "GEMINI_KEYWORDS", "a schema uses a keyword that Gemini refuses")
+				e.at(t, "inputSchema", s.Path+"."+key.Text(), "GEMINI_KEYWORDS", "a schema uses "+key.Text()+" in a way that Gemini refuses")
 			}
 		}
 	})

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,15 +39,7 @@ func (r *reply) errorText() string {
 	return ""
 }
 
-func (r *reply) text() string {
-	var texts []string
-	for _, block := range r.Result.Get("content").Items() {
-		if text := cmp.Or(block.Get("text"), block.At("resource", "text")); text.Exists() {
-			texts = append(texts, text.Text())
-		}
-	}
-	return strings.Join(texts, "\n")
-}
+func (r *reply) text() string { return run.ResultText(r.Result) }
 
 // succeeded reports whether this is a tool's result that is no error.
 func (r *reply) succeeded() bool {
@@ -84,20 +75,7 @@ func resultShape(e *era, r *reply) {
 	e.adopt(f)
 }
 
-var errorOpening = regexp.MustCompile(`^\W{0,4}(?:(?:Error|ERROR|\w+(?:Error|Exception))(?: \d{3})?:|Error (?:executing|calling|fetching|processing|while)\b[^.\n]*:|Failed to [^.\n]*:|Traceback \(most recent|40[13] (?:Unauthorized|Forbidden)|(?:Unauthorized|Forbidden)\W*$)`)
-
-// looksFailed reports whether a successful result is shaped like an error. A long text is about errors, not one.
-func (r *reply) looksFailed() bool {
-	const longest, widest = 1000, 5
-	text := r.text()
-	body := cmp.Or(document.Embedded(text), r.Result.Get("structuredContent"))
-	failure := body.Get("error")
-	said := failure.True() || failure.Text() != "" || failure.Kind() == document.Object && cmp.Or(failure.Get("message"), failure.Get("code")).Exists()
-	denied := cmp.Or(body.Get("success"), body.Get("ok")).String() == "false" && body.Get("message").Exists()
-	badStatus := slices.Contains([]string{`"error"`, "401", "403", `"401"`, `"403"`}, body.Get("status").String()) && body.Get("message").Exists()
-	isRecord := body.Get("id").Exists() && body.Get("jsonrpc").IsZero() // such as that of a job which failed
-	return r.succeeded() && len(text) < longest && (errorOpening.MatchString(text) || body.Len() <= widest && !isRecord && (said || denied || badStatus))
-}
+func (r *reply) looksFailed() bool { return r.tool != nil && run.UnflaggedError(r.Result) != "" }
 
 func errorNotFlagged(e *era, r *reply) {
 	if r.looksFailed() {
@@ -134,8 +112,10 @@ func secretLeak(e *era, r *reply) {
 	if run.SecretLeak(e.Redactor, r.input) == nil {
 		if f := run.SecretLeak(e.Redactor, cmp.Or(r.Error, r.Result)); f != nil && r.tool == nil {
 			e.adopt(f.Quote("in the reply to " + r.method))
-		} else {
+		} else if f != nil {
 			e.adopt(f)
+		} else if f = run.CredentialLeak(e.Redactor, cmp.Or(r.Error, r.Result)); f != nil {
+			e.adopt(f.Level(note)) // it may as well be an example in a document
 		}
 	}
 }

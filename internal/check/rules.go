@@ -195,7 +195,7 @@ func Rules() []Rule {
 			Code: "STACK_TRACE_LEAK", Item: ItemCalls, Severity: warn, reply: stackTrace, Fault: "A result, an error or an HTTP body holds stack frames.",
 			Method: "Look for frames of Node, Python, Go, the JVM, .NET and Rust.", Affects: "the operator, whose paths and code reach the model", Fix: "Log the trace to stderr, and return a short message.",
 		}, {
-			Code: "SECRET_LEAK", Item: ItemCalls, Severity: fail, reply: secretLeak, Fault: "A secret that the server was given comes back.",
+			Code: "SECRET_LEAK", Item: ItemCalls, Severity: fail, reply: secretLeak, Fault: "A secret that the server was given comes back. Anything else that is shaped like a credential is a note.",
 			Method: "Look for the values of secret-named variables, inherited ones too, and of headers.", Affects: "the secret's owner, since it reaches the model and its logs",
 			Fix: "Keep secrets out of results and errors, and replace this one.",
 		}, {

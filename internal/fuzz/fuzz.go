@@ -228,7 +228,7 @@ func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
 	} else if reply.Status == 401 || reply.Status == 403 {
 		return attempt{}, errDenied
 	}
-	got := attempt{input: input, refusal: reply.ErrorText()}
+	got := attempt{input: input, refusal: reply.Complaint()}
 	status, _ := errors.AsType[*wire.HTTPError](reply.Err)
 	at := slices.IndexFunc(reply.Verdict.Findings, func(f *finding.Finding) bool { return f.Severity == finding.Fail })
 	if at < 0 || status != nil && status.Status < 500 || reply.Verdict.Findings[at].Code == "ANSWER_MISSING" {

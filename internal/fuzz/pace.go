@@ -46,7 +46,7 @@ func (p *pace) send(ctx context.Context, call func() (run.Reply, error)) (run.Re
 		}
 		reply, err := call()
 		status, _ := errors.AsType[*wire.HTTPError](reply.Err)
-		if err != nil || (status == nil || status.Status != http.StatusTooManyRequests) && !limitSign.MatchString(reply.ErrorText()) {
+		if err != nil || (status == nil || status.Status != http.StatusTooManyRequests) && !limitSign.MatchString(reply.Complaint()) {
 			return reply, err
 		}
 		pause := wait

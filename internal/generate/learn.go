@@ -28,7 +28,7 @@ func (l *learner) learn() error {
 			reply, err := l.live.Try(l.ctx, suite.AdHoc("survey", suite.Call(tool.Name, document.Node{})))
 			if err != nil {
 				return err
-			} else if body, _ := reply.Body(); reply.ErrorText() == "" {
+			} else if body, _ := reply.Body(); reply.Complaint() == "" {
 				l.facts.learn(body, fact{subject: nouns(tool.Name)}, "")
 			}
 		}
@@ -172,6 +172,9 @@ func (s *search) try(input document.Node) error {
 		return nil
 	} else if failure != nil && !isDefect(reply) {
 		s.refusal = s.Redactor.Excerpt(strings.Join(strings.Fields(cmp.Or(reply.ErrorText(), failure.Message)), " "))
+		return nil
+	} else if failure == nil && reply.Complaint() != "" {
+		s.refusal = s.Redactor.Excerpt(strings.Join(strings.Fields(reply.Complaint()), " ")) + " (with no isError)"
 		return nil
 	}
 	s.done, e.input = true, input

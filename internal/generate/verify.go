@@ -124,6 +124,7 @@ func file(groups []*Group, e *entry, cause string, decision Decision) []*Group {
 
 // runOnce runs the cases, and adds those that fail to the groups.
 func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, error) {
+	g.Session.Forget() // the recording is for the suite as it is saved
 	entries := g.entries()
 	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.skip == "" }) {
 		return groups, nil
@@ -137,7 +138,7 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 		g.Step("verifying " + reply.Case.ID)
 		replies[reply.Case.ID] = reply
 	}
-	g.Session.Forget() // the recording is for the suite as it is saved
+
 	result, err := run.Suites(ctx, []*suite.Suite{s}, options)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, err
@@ -151,6 +152,8 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 		e.status = ""
 		switch {
 		case e.skip != "" || c.Status == report.Skipped:
+		case c.Status == report.Passed && !e.invalid && run.UnflaggedError(reply.Result) != "":
+			e.skip = unflagged + ": " + g.Redactor.Excerpt(strings.Join(strings.Fields(reply.Complaint()), " "))
 		case c.Status == report.Passed:
 			e.status = suite.Passed
 			if reply.ErrorText() == "" {
@@ -174,10 +177,14 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 	return groups, nil
 }
 
+const unflagged = "the result reads like an error, but has no isError"
+
 func (g *generator) diagnose(e *entry, reply run.Reply) (cause string, decision Decision) {
 	switch {
 	case isDefect(reply):
 		return "the server fails with " + cmp.Or(e.failure.Subcode, e.failure.Code), Defect
+	case e.invalid && run.UnflaggedError(reply.Result) != "":
+		return unflagged, Skip
 	case e.invalid && reply.ErrorText() == "":
 		return "the server accepts an input that its schema forbids", Skip
 	case e.invalid:

@@ -263,7 +263,7 @@ func (t *trial) maxDuration(a *suite.Assertion, o *outcome) *finding.Finding {
 
 func (t *trial) noLeaks(_ *suite.Assertion, o *outcome) *finding.Finding {
 	reply := cmp.Or(o.failure, o.result)
-	if f := cmp.Or(SecretLeak(t.Redactor, reply), credentialLeak(t.Redactor, reply), StackTraceLeak(reply)); f != nil {
+	if f := cmp.Or(SecretLeak(t.Redactor, reply), CredentialLeak(t.Redactor, reply), StackTraceLeak(reply)); f != nil {
 		return f.Level(finding.Fail)
 	}
 	return nil

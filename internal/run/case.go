@@ -251,7 +251,7 @@ func (t *trial) conclude(ctx context.Context, outcomes []*outcome) {
 		t.detail(outcomes[0])
 	}
 	repeat := t.repeat()
-	if strings.Contains(repeat, redact.Mask) && result.Status != report.Passed {
+	if strings.Contains(repeat, redact.Mask) && result.Status != report.Passed && t.suite.File != "" {
 		last.Remark("put the masked secret back into the command, or pass it in a variable")
 	}
 	var private []string

@@ -42,8 +42,8 @@ func SecretLeak(r *redact.Redactor, reply document.Node) *finding.Finding {
 		Try("keep secrets out of results and errors: they reach the model and its logs")
 }
 
-// credentialLeak reports anything in a reply that has the shape of a well-known credential.
-func credentialLeak(r *redact.Redactor, reply document.Node) *finding.Finding {
+// CredentialLeak reports anything in a reply that has the shape of a well-known credential.
+func CredentialLeak(r *redact.Redactor, reply document.Node) *finding.Finding {
 	text := firstText(reply, func(text string) string {
 		if redact.HasCredential(text) {
 			return text

@@ -43,3 +43,11 @@ func (r Reply) Body() (body, structured document.Node) {
 
 // ErrorText returns what went wrong in the server's words or ours, and "" if nothing did.
 func (r Reply) ErrorText() string { return r.outcome().errorText() }
+
+// Complaint is ErrorText, or else the text of a result that reads like an error though it is not marked as one.
+func (r Reply) Complaint() string {
+	if text := r.ErrorText(); text != "" {
+		return text
+	}
+	return UnflaggedError(r.Result)
+}
