@@ -92,6 +92,7 @@ func (a *app) agentCommand() *cobra.Command {
 	root.Example = "  mcprove agent auth status\n  mcprove agent mcp add notes --mock notes.mock.yaml\n  mcprove agent mcp all --cli codex --json"
 	flags := root.PersistentFlags()
 	flags.StringVar(&g.name, "cli", "claude", "the `cli`: claude or codex")
+	complete(root, "cli", provider.Names...)
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.VarP(durationFlag{&g.timeout}, "timeout", "t", "how long the CLI may take, as 30s or in milliseconds")
 	auth := group("auth", "See and change who is signed in")

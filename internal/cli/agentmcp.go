@@ -34,6 +34,7 @@ func (g *agent) mcpCommand() *cobra.Command {
 	add := g.addCommand(&scope)
 	for _, command := range []*cobra.Command{add, remove} {
 		command.Flags().StringVarP(&scope, "scope", "s", "", "the `scope`: local, project or user")
+		complete(command, "scope", "local", "project", "user")
 	}
 	root.AddCommand(add, remove,
 		g.command("list", "List the servers and their health", 0, false, func(ctx context.Context, _ []string) (answer, error) { return shown(g.cli.List(ctx)) }),

@@ -66,6 +66,7 @@ The suite is then run against the mock, to prove that it passes there.
 	flags.BoolVar(&force, "force", false, "replace the file if it exists")
 	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, "also run the cases marked needsConsent")
 	flags.BoolVar(&a.json, "json", false, "print the outcome as JSON")
+	f.session.register(command)
 	f.register(command)
 	return command
 }

@@ -75,7 +75,9 @@ mcp-probe.config.json are checked. mcprove explain CODE says more about a findin
 	f.evidenceFlags.register(command)
 	f.session.register(command)
 	f.targetFlags.register(command)
-	_ = command.RegisterFlagCompletionFunc("host", cobra.FixedCompletions(check.Hosts, cobra.ShellCompDirectiveNoFileComp))
+	complete(command, "host", check.Hosts...)
+	complete(command, "ignore", check.Codes()...)
+	complete(command, "output", "terminal", "json")
 	return command
 }
 
@@ -145,7 +147,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, own, server []string) (r
 	case f.common.NoCalls && e.SidecarFile != "":
 		return nil, usage("--no-calls cannot be combined with --tools-file")
 	}
-	if err := keepInputs([]string{f.config, e.SidecarFile, e.LockFile}, f.trace, f.junit, f.sarif, f.badge, f.receipt, f.html, f.session.record); err != nil {
+	if err := keepInputs(append(f.inputs(f.common.Options), f.config, e.SidecarFile, e.LockFile, e.Written), f.trace, f.junit, f.sarif, f.badge, f.receipt, f.html, f.session.record); err != nil {
 		f.evidenceFlags = evidenceFlags{}
 		return nil, err
 	}
@@ -210,7 +212,11 @@ func (a *app) explainCommand() *cobra.Command {
 			if len(args) == 1 {
 				rule := check.Find(strings.ToUpper(args[0]))
 				if rule == nil {
-					return usage("%q is not the code of a check", args[0]).Try("%s", finding.Choose(args[0], check.Codes()))
+					f := usage("%q is not the code of a check", args[0]).Try("mcprove explain lists those; any other code comes with its own cause and fix")
+					if near := finding.Nearest(args[0], check.Codes()); near != "" {
+						f.Try("did you mean %q?", near)
+					}
+					return f
 				}
 				rules = []check.Rule{*rule}
 			}

@@ -3,9 +3,7 @@ package cli
 import (
 	"bufio"
 	"errors"
-	"io"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -15,7 +13,6 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/render"
-	"github.com/mcprove/mcprove/internal/suite"
 )
 
 // console owns stdout and stderr. It buffers the first and flushes it many times a second, keeps the two in
@@ -122,33 +119,6 @@ func (c *console) close() error {
 	defer c.mu.Unlock()
 	if err := c.buffer.Flush(); !errors.Is(err, syscall.EPIPE) {
 		return document.Format("OUTPUT").WriteError("the output", err)
-	}
-	return nil
-}
-
-// writeFile writes an output file whole or not at all, if there is a path. Its failure has the code CODE_WRITE_FAILED.
-func writeFile(path string, code document.Format, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	out, err := document.Create(path)
-	if err == nil {
-		_ = write(out) // Commit reports the error of a write
-		err = out.Commit()
-	}
-	return code.WriteError(path, err)
-}
-
-// keepInputs refuses an output file that is one of the inputs, or is named as a suite is.
-func keepInputs(inputs []string, outputs ...string) error {
-	for _, output := range outputs {
-		existing, err := os.Stat(output)
-		if err == nil && (suite.IsSuiteName(output) || slices.ContainsFunc(inputs, func(input string) bool {
-			info, err := os.Stat(input)
-			return err == nil && os.SameFile(info, existing)
-		})) {
-			return usage("writing %s would overwrite an input", output).Try("name another file for the output")
-		}
 	}
 	return nil
 }

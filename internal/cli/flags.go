@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/cobra"
 )
 
 // durationFlag takes a duration such as 30s, or a bare number of milliseconds.
@@ -89,4 +91,9 @@ func (regexpFlag) String() string { return "" }
 func (f regexpFlag) Set(text string) (err error) {
 	*f.value, err = regexp.Compile(text)
 	return err
+}
+
+// complete has shells offer a flag's values.
+func complete(command *cobra.Command, flag string, values ...string) {
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // it fails only for a flag that is not there
 }

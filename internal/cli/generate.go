@@ -67,6 +67,7 @@ is reviewed, so that no false failure is saved. Only read-only tools are called,
 			var result *report.Generated
 			var done func()
 			o.Step, done = a.steps()
+			f.session.config.Partial = o.Extend
 			err = f.do(o.Options, func(options run.Options) (err error) {
 				o.Options = options
 				result, err = generate.Generate(command.Context(), o)

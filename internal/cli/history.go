@@ -44,6 +44,7 @@ func (a *app) trendsCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVarP(&output, "output", "o", "terminal", "the `format`: terminal, json or markdown")
 	flags.BoolVar(&a.json, "json", false, "print the trends as JSON")
+	complete(command, "output", "terminal", "json", "markdown")
 	flags.StringVar(&page, "dashboard-file", "", "also write one self-contained HTML page with charts to this `file`")
 	return command
 }

@@ -65,6 +65,9 @@ func jsonArgument(name, text string) (n document.Node, err error) {
 		n, err = format.Load(path)
 	} else {
 		n, err = format.ParseJSON(name, []byte(text))
+		if err != nil && !strings.HasPrefix(strings.TrimSpace(text), "{") {
+			finding.From(err).Try(`write a JSON object, as in '{"city":"Seoul"}'`)
+		}
 	}
 	if err == nil && n.Kind() != document.Object {
 		err = usage("%s must be a JSON object, not %s", name, n.Kind().Article()).Try(`write it as in '{"city":"Seoul"}'`)

@@ -32,8 +32,9 @@ func (a *app) mockCommand() *cobra.Command {
 		Example: `  mcprove mock weather.mock.yaml
   mcprove mock weather.mock.yaml --http 3000 --watch --log calls.jsonl
   mcprove mock capture --out weather.mock.yaml --suite weather.suite.yaml -- node server.js`,
-		Annotations: map[string]string{serves: "yes"},
-		Args:        cobra.ArbitraryArgs,
+		Annotations:       map[string]string{serves: "yes"},
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault), // files, beside the subcommand
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return usage("mock takes one definition file")

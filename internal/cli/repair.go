@@ -18,7 +18,7 @@ import (
 func registerProvider(command *cobra.Command, p *provider.Provider) {
 	command.Flags().StringVar(&p.Name, "provider", "", "the agent `cli` to ask: "+strings.Join(provider.Names, " or "))
 	command.Flags().StringVar(&p.Model, "model", "", "the `model` to ask (default: the CLI's own)")
-	_ = command.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(provider.Names, cobra.ShellCompDirectiveNoFileComp))
+	complete(command, "provider", provider.Names...)
 }
 
 // ready checks a provider's name, and has it show what it sends and, unless yes is set, ask first.

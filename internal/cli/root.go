@@ -121,6 +121,16 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(a.testCommand(), a.listCommand(), a.callCommand(), a.checkCommand(), a.explainCommand(), a.initCommand(), a.doctorCommand(),
 		a.lockCommand(), a.trendsCommand(), a.generateCommand(), a.approveCommand(), a.fuzzCommand(), a.mockCommand(), a.repairCommand(), a.agentCommand(), a.dashboardCommand())
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Args = cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error {
+		return usage("completion takes a shell").Try("use one of: bash, fish, powershell, zsh")
+	}
+	completion.Example = "  mcprove completion bash"
+	for _, shell := range completion.Commands() {
+		shell.Example = "  " + shell.CommandPath()
+	}
 	return root
 }
 

@@ -28,7 +28,7 @@ func (f *sessionFlags) register(command *cobra.Command) {
 	if flags.Lookup("force") == nil {
 		flags.Bool("force", false, "replace the recording if it exists")
 	}
-	_ = command.RegisterFlagCompletionFunc("isolation", cobra.FixedCompletions(upstream.Levels, cobra.ShellCompDirectiveNoFileComp))
+	complete(command, "isolation", upstream.Levels...)
 }
 
 // within does a job in the session, if there is one, and saves a recording that was not interrupted.

@@ -16,6 +16,7 @@ func setupFlags(command *cobra.Command, s *gate.Setup) {
 	flags := command.Flags()
 	flags.StringVar(&s.Entry.Written, "target", "", "the `server`, as mcp-probe takes it: a URL, a file, a program or @scope/name")
 	flags.StringVar(&s.ConfigFile, "config-file", "", "the config `file` (default: the one that is here, or mcprove.config.json)")
+	flags.StringVarP(&s.ConfigFile, "config", "c", "", "the same `file`, as check names it")
 	flags.StringVar(&s.WorkflowFile, "workflow-file", "", "the workflow `file` to write (default .github/workflows/mcprove.yml)")
 	flags.StringVar(&s.InstallCommand, "install-cmd", "", "the `command` that installs mcprove in the workflow")
 }
@@ -114,5 +115,6 @@ func (a *app) doctorCommand() *cobra.Command {
 	flags.BoolVar(&failOnWarn, "fail-on-warn", false, "exit 1 on a warning too")
 	flags.BoolVar(&a.json, "json", false, "print the report as JSON")
 	flags.StringVarP(&output, "output", "o", "terminal", "the `format`: terminal or json")
+	complete(command, "output", "terminal", "json")
 	return command
 }

@@ -56,8 +56,8 @@ func (f *targetFlags) register(command *cobra.Command) {
 	flags.StringVar(&s.OAuth.Scope, "oauth-scope", "", "the `scopes` to ask for, separated by spaces")
 	flags.Var(durationFlag{&s.StartupTimeout}, "startup-timeout", "how long the server may take to start and answer (default 10s)")
 	flags.Var(sizeFlag{&f.options.MaxMessage}, "max-message-size", "the largest message to read (default 64MiB)")
-	_ = command.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(wire.Revisions, cobra.ShellCompDirectiveNoFileComp))
-	_ = command.RegisterFlagCompletionFunc("transport", cobra.FixedCompletions(transports, cobra.ShellCompDirectiveNoFileComp))
+	complete(command, "protocol", wire.Revisions...)
+	complete(command, "transport", transports...)
 }
 
 var transports = []string{wire.Stdio, wire.HTTP, wire.SSE}

@@ -132,7 +132,7 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 			return strayArgument(file)
 		}
 	}
-	if err := keepInputs(files, f.junit, f.bundle, f.html, f.trace, f.session.record); err != nil {
+	if err := keepInputs(append(f.inputs(options), files...), f.junit, f.bundle, f.html, f.trace, f.session.record); err != nil {
 		return err
 	}
 	single := len(f.paths) == 1 && slices.Equal(files, f.paths)
@@ -143,6 +143,7 @@ func (a *app) test(ctx context.Context, f *testFlags, options run.Options) error
 		}
 	}
 	view := a.follow(&options)
+	f.session.config.Partial = options.Select != nil || len(options.Tags) > 0 || f.shard.count > 0 || options.FailFast
 	var result *report.Run
 	options.KeepMessages = f.html != ""
 	done := a.progress(view.status)

@@ -10,6 +10,9 @@ import (
 
 // do does a job in the session and with the trace that the flags ask for.
 func (f *targetFlags) do(options run.Options, job func(run.Options) error) error {
+	if err := keepInputs(f.inputs(options), f.trace, f.session.record); err != nil {
+		return err
+	}
 	return f.session.within(options, func(options run.Options) error { return f.withTrace(options, job) })
 }
 

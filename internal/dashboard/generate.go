@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/generate"
 	"github.com/mcprove/mcprove/internal/report"
 )
@@ -19,7 +20,7 @@ func (s *Server) startGenerate(form *http.Request) (string, error) {
 	} else if options.Target.IsZero() {
 		return "", noServer()
 	} else if err := generate.CheckOutput(r.Path, false); err != nil {
-		return "", err
+		return "", finding.From(err).Try("name a new file that ends in .suite.yaml or .suite.json")
 	}
 	words := []string{"mcprove", "generate", "--out", r.Path}
 	if options.ResetCommand = form.FormValue("reset"); options.ResetCommand != "" {

@@ -100,7 +100,7 @@ func (t Terminal) check(c *report.Check) {
 		if f.Waived != "" {
 			t.line(t.paint(yellow, "~ "), f.Code, "  waived: ", plain(f.Waived), t.paint(dim, "  ("+cut(plain(text), t.columns()-40)+")"))
 		} else {
-			t.line(t.paint(dim, cut("· "+f.Code+"  "+plain(text), t.columns())))
+			t.line(t.paint(dim, "· "+f.Code+"  "+plain(text)))
 		}
 	}
 	t.line()

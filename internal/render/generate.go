@@ -28,6 +28,24 @@ func (t Terminal) byReason(label string, s style, items []report.Reasoned) {
 	}
 }
 
+// firstOfEachReason keeps a dozen names for each reason, and counts the rest.
+func firstOfEachReason(items []report.Reasoned) (kept []report.Reasoned) {
+	const shown = 12
+	total, seen := map[string]int{}, map[string]int{}
+	for _, item := range items {
+		total[item.Reason]++
+	}
+	for _, item := range items {
+		seen[item.Reason]++
+		if seen[item.Reason] <= shown {
+			kept = append(kept, item)
+		} else if seen[item.Reason] == total[item.Reason] {
+			kept = append(kept, report.Reasoned{Name: fmt.Sprintf("and %d more in the file", total[item.Reason]-shown), Reason: item.Reason})
+		}
+	}
+	return kept
+}
+
 // names writes a whole list under a label.
 func (t Terminal) names(label string, s style, names []string) {
 	line := ""
@@ -67,7 +85,7 @@ func (t Terminal) Generated(r *report.Generated) {
 	t.names("proven", green, r.Tools.Proven)
 	t.byReason("unproven", yellow, r.Tools.Unproven)
 	t.byReason("no calls", yellow, r.Tools.Skipped)
-	t.byReason("skipped", yellow, r.SkippedCases)
+	t.byReason("skipped", yellow, firstOfEachReason(r.SkippedCases))
 	t.byReason("rejected", dim, r.Rejected)
 	t.names("defects", red, r.Defects)
 	t.names("capped", dim, r.Capped)

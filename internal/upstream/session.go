@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -30,6 +31,8 @@ var Levels = []string{Namespace, Fence, Proxy}
 type Config struct {
 	File          string
 	Record, Force bool
+	// Partial is set if only some cases are to run. Recording over a file then keeps the entries of the others.
+	Partial bool
 	// Isolation is one of Levels, or "" for the best that starts.
 	Isolation     string
 	AllowUnsealed bool
@@ -47,6 +50,10 @@ type Session struct {
 
 	mu      sync.Mutex
 	entries []*entry
+	// earlier holds the entries of the file that a partial recording replaces, and ran the suite and id
+	// of each case that has been run.
+	earlier []*entry
+	ran     map[[2]string]bool
 	// refused lists the loopback destinations where nothing listened during the recording.
 	refused []string
 	// levels are those that have not been seen to fail, and used is set once a server has answered.
@@ -56,7 +63,7 @@ type Session struct {
 
 // Open reads a recording, or readies a new one.
 func Open(config Config) (*Session, error) {
-	s := &Session{Config: config, levels: Levels, through: map[string]string{}}
+	s := &Session{Config: config, levels: Levels, through: map[string]string{}, ran: map[[2]string]bool{}}
 	if config.Isolation != "" {
 		s.levels = []string{config.Isolation}
 		if !slices.Contains(Levels, config.Isolation) {
@@ -81,6 +88,12 @@ func Open(config Config) (*Session, error) {
 	}
 	s.transport = http.DefaultTransport.(*http.Transport).Clone()
 	s.transport.DisableCompression = true
+	if _, err := os.Stat(config.File); err == nil && config.Partial && config.Force {
+		if err := s.load(); err != nil {
+			return nil, err
+		}
+		s.earlier, s.entries = s.entries, nil
+	}
 	return s, format.CheckAbsent(config.File, config.Force)
 }
 
@@ -90,7 +103,29 @@ func (s *Session) Forget() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.entries = nil
+		clear(s.ran)
 	}
+}
+
+// withEarlier returns the new entries after the earlier ones that they do not replace. Those of a server's start
+// belong to no case, and are replaced by the same request.
+func (s *Session) withEarlier(keys map[*entry]string) []*entry {
+	atStart, anySuite := map[string]bool{}, map[string]bool{}
+	for _, e := range s.entries {
+		if e.caseID == "" {
+			atStart[e.suite+" "+keys[e]] = true
+		}
+	}
+	for ran := range s.ran {
+		anySuite[ran[1]] = true
+	}
+	kept := slices.DeleteFunc(s.earlier, func(e *entry) bool {
+		if key := keys[e]; e.caseID == "" {
+			return atStart[e.suite+" "+key] || atStart[" "+key]
+		}
+		return s.ran[[2]string{e.suite, e.caseID}] || e.suite == "" && anySuite[e.caseID]
+	})
+	return append(kept, s.entries...)
 }
 
 // Save writes a recording, unless no server ever answered. Every tape must have been closed.
@@ -101,10 +136,11 @@ func (s *Session) Save() error {
 	s.transport.CloseIdleConnections()
 	// Only now is every secret known. Calls made side by side are sorted, so that the file does not depend on their race.
 	keys, firsts := map[*entry]string{}, map[string]int{}
-	for i, e := range s.entries {
+	for i, e := range slices.Concat(s.earlier, s.entries) {
 		e.mask(s.Redactor)
 		keys[e], firsts[e.owner()] = e.request.key(Rules{}), cmp.Or(firsts[e.owner()], i+1)
 	}
+	s.entries = s.withEarlier(keys)
 	slices.SortStableFunc(s.entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.suite, b.suite), cmp.Compare(firsts[a.owner()], firsts[b.owner()]), cmp.Compare(keys[a], keys[b]))
 	})

@@ -69,6 +69,11 @@ func (t *Tape) Begin(caseID string, fault Fault) {
 	if t == nil {
 		return
 	}
+	if t.Record {
+		t.mu.Lock()
+		t.ran[[2]string{t.rules.Suite, caseID}] = true
+		t.mu.Unlock()
+	}
 	t.state.Lock()
 	defer t.state.Unlock()
 	t.caseID, t.fault, t.begun[caseID] = caseID, fault, true

@@ -40,7 +40,7 @@ func (o *opening) explain(err error) *ConnectError {
 		return failure.try("check the URL; if the server is only slow, raise --startup-timeout")
 	case lost != nil && lost.Exit != nil:
 		return connectError("PROCESS_EXITED", lost, "%v before it answered", lost).
-			try("run the same command by hand: a server keeps running and waits for input")
+			try("run the same command by hand: a server keeps running and waits for input. If it lacks a variable, pass that with --env")
 	case o.endpoint.URL == nil:
 		return connectError("TRANSPORT_FAILED", err, "%v before it answered", err).try("check that it speaks MCP on stdio")
 	case strings.Contains(err.Error(), "certificate"):
