@@ -50,7 +50,7 @@ func SaveLock(ctx context.Context, path string, options run.Options) (*report.Li
 // LoadLock reads a lock file.
 func LoadLock(path string) (document.Node, error) {
 	lock, err := LockFormat.Load(path)
-	if err == nil && (lock.Get("lockVersion").String() != "1" || lock.Get("tools").Kind() != document.Array) {
+	if err == nil && (!document.Equal(lock.Get("lockVersion"), document.From(1)) || lock.Get("tools").Kind() != document.Array) {
 		err = LockFormat.Problem("FORMAT_UNSUPPORTED", "%s is not a lock file that this mcprove reads", path).Try("write one with mcprove lock, or upgrade mcprove if a later one wrote it")
 	}
 	return lock, err

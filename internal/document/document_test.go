@@ -107,6 +107,9 @@ func TestRefusals(t *testing.T) {
 		"deep.yaml":   {strings.Repeat("[", 513) + strings.Repeat("]", 513), "limit of 512"},
 		"loop.yaml":   {"a: &a [*a]", "not valid YAML"},
 		"bomb.yaml":   {bomb, "alias"},
+		"fence.yaml":  {"```yaml\na: 1\n```", "backticks"},
+		"fence.json":  {"```json\n{}\n```", "backticks"},
+		"nbsp.yaml":   {"a: 1\nb:\u00a02\nc: 3", "line 2 has a no-break space"},
 		"two.yaml":    {"a: 1\n---\nb: 2", "second document"},
 		"twice.yaml":  {"a: 1\na: 2", "already"},
 		"tail.json":   {"{} {}", "more text follows"},
@@ -123,7 +126,7 @@ func TestRefusals(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if _, err := format.Load(path); err == nil || !strings.Contains(finding.From(err).Message, c.want) {
+		if _, err := format.Load(path); err == nil || !strings.Contains(finding.From(err).Message+finding.From(err).Hint, c.want) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -153,6 +153,8 @@ func (f Format) ParseJSON(name string, text []byte) (Node, error) {
 	return n, nil
 }
 
+const fenceHint = "remove the lines of backticks, which belong to Markdown"
+
 func syntaxHint(text []byte, syntax *SyntaxError) string {
 	found, _ := utf8.DecodeRune(text[syntax.Offset:])
 	switch {
@@ -164,6 +166,8 @@ func syntaxHint(text []byte, syntax *SyntaxError) string {
 		return "the file is empty"
 	case syntax.Offset == len(text):
 		return "a closing quote, bracket or brace is missing"
+	case found == '`':
+		return fenceHint
 	case found == '/' || found == '#':
 		return "JSON has no comments; remove it, or write the file as YAML"
 	case found == ',':

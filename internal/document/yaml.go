@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/big"
@@ -55,7 +56,13 @@ func (c *converter) syntax(err error) error {
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
 		at, message = &yaml.Node{Line: max(1, load.Mark.Line), Column: max(1, load.Mark.Column)}, load.Message
 	}
-	return c.problem(at, message, `indent with spaces, and quote any value that holds ": ", " #", brackets or braces`)
+	hint := `indent with spaces, and quote any value that holds ": ", " #", brackets or braces`
+	if bytes.HasPrefix(bytes.TrimSpace(c.file.text), []byte("```")) {
+		hint = fenceHint
+	} else if space := bytes.Index(c.file.text, []byte("\u00a0")); space >= 0 {
+		hint = fmt.Sprintf("line %d has a no-break space, which YAML does not take for a space; or %s", c.file.atOffset(space, space).Line, hint)
+	}
+	return c.problem(at, message, hint)
 }
 
 func (c *converter) problem(at *yaml.Node, message, hint string) *finding.Finding {

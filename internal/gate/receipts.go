@@ -71,7 +71,7 @@ func readReceipt(file string, r *redact.Redactor) (*receipt, error) {
 		grade: report.Grade(body.Get("overallStatus").Text()),
 	}
 	out.time, err = time.Parse(time.RFC3339, cmp.Or(body.Get("timestamp"), root.Get("generatedAt")).Text())
-	if version := root.Get("formatVersion"); err != nil || !slices.Contains([]report.Grade{report.Pass, report.Warn, report.Fail}, out.grade) || version.Exists() && version.String() != "1" {
+	if version := root.Get("formatVersion"); err != nil || !slices.Contains([]report.Grade{report.Pass, report.Warn, report.Fail}, out.grade) || version.Exists() && !document.Equal(version, document.From(1)) {
 		return nil, receiptFormat.Problem("INVALID", "%s is neither a receipt nor a report that this mcprove reads", file).Try("name only what --receipt-file or check --json wrote")
 	}
 	servers := body.Get("servers").List()

@@ -35,7 +35,7 @@ func Load(path string) (document.Node, error) {
 		return document.Node{}, err
 	}
 	bundle := document.Of(text)
-	if failures := bundle.Get("failures"); bundle.Get("bundleVersion").String() != "1" || failures.Kind() != document.Array || failures.Len() == 0 ||
+	if failures := bundle.Get("failures"); !document.Equal(bundle.Get("bundleVersion"), document.From(1)) || failures.Kind() != document.Array || failures.Len() == 0 ||
 		slices.ContainsFunc(failures.List(), func(failure document.Node) bool { return failure.Get("caseId").Text() == "" }) {
 		return bundle, format.Problem("INVALID", "%s is not a repair bundle of version 1 with a failure in it", path).Try("write one with mcprove test --repair-bundle")
 	}

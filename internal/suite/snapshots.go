@@ -29,7 +29,7 @@ func LoadSnapshots(s *Suite) (*Snapshots, error) {
 	if err != nil {
 		return nil, err
 	}
-	if root.Get("snapshotVersion").String() != "1" || root.Get("snapshots").Kind() != document.Object {
+	if !document.Equal(root.Get("snapshotVersion"), document.From(1)) || root.Get("snapshots").Kind() != document.Object {
 		return nil, snapshotFormat.Problem("FORMAT_UNSUPPORTED", "%s is not a snapshot file that this mcprove reads", snapshots.File).
 			Try("upgrade mcprove if a later one wrote it; else delete it and run with --update")
 	}

@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,7 +71,12 @@ func (f hostFile) servers() (document.Node, error) {
 			Servers map[string]any `toml:"mcp_servers"`
 		}
 		if err := toml.Unmarshal(text, &config); err != nil {
-			return document.Node{}, hostFormat.Problem("TOML_INVALID", "%s is not valid TOML: %v", f.path, err).Try("mend the file")
+			problem := hostFormat.Problem("TOML_INVALID", "%s is not valid TOML: %v", f.path, err).Try("mend the file")
+			if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+				line, column := syntax.Position()
+				problem.Try("mend line %d, at column %d", line, column)
+			}
+			return document.Node{}, problem
 		}
 		return document.FromAny(config.Servers), nil
 	}
