@@ -45,7 +45,18 @@ func (s *search) admits(f *fact, field []string) bool {
 
 // identifies reports whether a field says which thing is meant.
 func identifies(field []string) bool {
-	return anyOf(last(field), keyWords+" user username login email account") && !anyOf(last(field), "number")
+	return anyOf(last(field), keyWords+" user username login email account sku code") && !anyOf(last(field), "number")
+}
+
+// aims reports whether a field says which existing thing the tool changes or removes. If no name tells, the first
+// required field is taken to. The plan may be nil.
+func (p *plan) aims(name string) bool {
+	if p == nil || p.phase == survey || p.phase == read || p.phase == create {
+		return false
+	}
+	input := p.tool.Definition.Get("inputSchema")
+	return identifies(words(name)) || input.At("required", "0").Is(name) &&
+		!slices.ContainsFunc(input.Get("required").List(), func(other document.Node) bool { return identifies(words(other.Text())) })
 }
 
 // endangers reports whether an input would point a tool that may write at something that was there before:
@@ -56,7 +67,7 @@ func (s *search) endangers(input document.Node) (found bool) {
 	}
 	leaves(input, place{}, func(at place, leaf document.Node) {
 		field, text := words(at.name), leaf.Plain()
-		if choices := s.fields[at.name]; !identifies(field) || choices != nil && choices[0] != nil && choices[0].name != nil {
+		if choices := s.fields[at.name]; !identifies(field) && !s.entry.plan.aims(at.name) || choices != nil && choices[0] != nil && choices[0].name != nil {
 			return // a fact has been admitted
 		}
 		found = found || s.phase() != create && anyOf(last(field), "id") && strings.Trim(text, "0123456789") == "" ||
@@ -126,7 +137,7 @@ func (s *search) advance(input document.Node, turn int) bool {
 	open = slices.DeleteFunc(open, func(name string) bool { return blame[name] < most })
 	name := open[turn%len(open)]
 	s.fields[name] = s.fields[name][1:]
-	if s.phase() == read || s.phase() == survey || !identifies(words(name)) && s.phase() != remove {
+	if s.phase() == read || s.phase() == survey || !identifies(words(name)) && !s.entry.plan.aims(name) && s.phase() != remove {
 		offered := slices.DeleteFunc(s.facts.offered(s.refusal), func(f *fact) (again bool) {
 			again, s.offers[name+f.value.String()] = s.offers[name+f.value.String()], true
 			return again

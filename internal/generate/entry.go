@@ -1,8 +1,10 @@
 package generate
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -65,7 +67,7 @@ func (e *entry) request(input document.Node) document.Node {
 	case e.plan != nil:
 		return suite.Call(e.plan.tool.Name, input)
 	case e.template != "":
-		return document.Obj().Copy(e.operation).Text("uri", e.template.Expand(input)).Node()
+		return document.Obj().Copy(e.operation).Text("uri", strings.NewReplacer("%7B%7B", "{{", "%7D%7D", "}}").Replace(e.template.Expand(input))).Node()
 	}
 	return document.Obj().Copy(e.operation).Set("input", input.Raw()).Node()
 }
@@ -80,7 +82,11 @@ func (g *generator) cases(shapes bool) (cases []jsontext.Value) {
 		leaves(e.input, place{}, func(at place, leaf document.Node) {
 			for _, l := range e.links {
 				f := l.fact
-				if l.field != at.name || !document.Equal(leaf, f.value) || f.path == "" || !earlier[f.giver] || e.template != "" {
+				same := document.Equal(leaf, f.value)
+				if e.template != "" { // a capture goes into the URI as it is
+					same = leaf.Text() == f.value.Plain() && url.PathEscape(leaf.Text()) == leaf.Text()
+				}
+				if l.field != at.name || !same || f.path == "" || !earlier[f.giver] {
 					continue
 				} else if f.capture == "" {
 					f.capture = g.captures.Take(suite.Slug("value", f.label()))
@@ -122,6 +128,9 @@ func (g *generator) cases(shapes bool) (cases []jsontext.Value) {
 	return cases
 }
 
+// brokenText matches what a tool that answers in prose gives when it has broken without saying so.
+var brokenText = regexp.MustCompile(`^(Error:|undefined$|$)`)
+
 func (g *generator) assertions(e *entry, shapes bool) jsontext.Value {
 	var all []jsontext.Value
 	for _, tool := range e.listed {
@@ -134,6 +143,9 @@ func (g *generator) assertions(e *entry, shapes bool) jsontext.Value {
 	if shapes && e.status == suite.Passed && len(e.bodies) > 1 && e.operation.Get("type").Text() != "getPrompt" {
 		if shape := shapeOf(e.bodies, g.Redactor, 0); shape.Get("required").Exists() || shape.Get("type").Is("array") {
 			all = append(all, document.Obj().Text("type", "bodyMatchesSchema").Set("schema", shape.Raw()).Bytes())
+		} else if e.plan != nil && !slices.ContainsFunc(e.bodies, func(body document.Node) bool { return body.Text() == "" || brokenText.MatchString(body.Text()) }) {
+			text := document.Obj().Text("type", "string").Set("not", document.Obj().Text("pattern", brokenText.String()).Bytes())
+			all = append(all, document.Obj().Text("type", "bodyMatchesSchema").Set("schema", text.Bytes()).Bytes())
 		}
 	}
 	return document.Join(all)

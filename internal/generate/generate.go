@@ -198,6 +198,9 @@ func (g *generator) approved() (ran []suite.Approved) {
 
 func (g *generator) summarise() {
 	r, mask := g.result, g.Redactor.Excerpt
+	if f := g.laxWarning(); f != nil {
+		r.Findings = append(r.Findings, f)
+	}
 	causes := map[string]*finding.Finding{}
 	for _, e := range g.entries() {
 		r.Cases++

@@ -95,7 +95,7 @@ type search struct {
 // search settles an entry's input, or gives the entry the reason to skip it.
 func (l *learner) search(e *entry) (err error) {
 	s := &search{learner: l, entry: e, subject: nouns(e.name), fields: map[string][]*fact{}, tried: map[string]bool{}, offers: map[string]bool{}}
-	inputs, wish := e.arguments, schema.Wish{Suggest: s.suggest}
+	inputs, wish := e.arguments, schema.Wish{Suggest: s.suggest, Invent: e.plan.aims}
 	if p := e.plan; p != nil {
 		inputs, wish.Optional, s.subject = p.schema, e != p.calls[0], nouns(p.tool.Name)
 	}
@@ -118,7 +118,9 @@ func (l *learner) search(e *entry) (err error) {
 			err = s.try(input)
 		}
 	}
-	if !s.done {
+	if !s.done && s.refusal == "" {
+		e.skip = "no input was found that fits, and leaves alone what the dry run did not make"
+	} else if !s.done {
 		e.skip = "no input was found that it accepts; the last got: " + s.refusal
 	}
 	return err
@@ -156,7 +158,7 @@ func (s *search) try(input document.Node) error {
 	}
 	s.tried[input.String()] = true
 	if s.endangers(input) {
-		s.refusal = cmp.Or(s.refusal, "nothing, since it might have changed what the dry run did not make")
+
 		return nil
 	}
 	s.Step("trying " + e.id)

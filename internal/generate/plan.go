@@ -46,6 +46,8 @@ type plan struct {
 	// calls holds the minimal call and, if there are optional fields, the full one.
 	calls, violations []*entry
 	capped            bool
+	// lax is set once the tool, which may write, has accepted an invalid input.
+	lax bool
 }
 
 func phaseOf(tool *wire.Tool) phase {
@@ -97,7 +99,7 @@ func (g *generator) planTools() (tools []*wire.Tool) {
 		} else if p.schema == nil {
 			p.schema, _ = schema.Compile(document.Of([]byte(`{"type":"object"}`)))
 		}
-		least, full := p.schema.Sample(schema.Wish{}), p.schema.Sample(schema.Wish{Optional: true})
+		least, full := p.sample(false), p.sample(true)
 		if least.Kind() != document.Object {
 			p.problem = "no input was found that fits its schema"
 			continue
@@ -109,6 +111,11 @@ func (g *generator) planTools() (tools []*wire.Tool) {
 	}
 	slices.SortStableFunc(g.plans, func(a, b *plan) int { return cmp.Compare(a.phase, b.phase) })
 	return tools
+}
+
+// sample returns an input from the schema alone. A tool that removes is not pointed at the schema's examples.
+func (p *plan) sample(optional bool) document.Node {
+	return p.schema.Sample(schema.Wish{Optional: optional, Invent: func(name string) bool { return p.phase == remove && p.aims(name) }})
 }
 
 func (g *generator) callOf(p *plan, id, name string, input document.Node) *entry {
@@ -138,7 +145,7 @@ func (g *generator) planViolations(p *plan) {
 	risky := !p.tool.ReadOnly() && p.phase != create && g.mayCall(p.tool) && !g.NoDryRun
 	unsafe := risky && valid == nil
 	if !risky || unsafe {
-		valid = append(valid, p.calls[0].input, p.schema.Sample(schema.Wish{Optional: true}))
+		valid = append(valid, p.calls[0].input, p.sample(true))
 	}
 	variants := p.schema.Violations(maxViolations+1, valid...)
 	p.capped = len(variants) > maxViolations

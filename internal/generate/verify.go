@@ -138,6 +138,7 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 		g.Step("verifying " + reply.Case.ID)
 		replies[reply.Case.ID] = reply
 	}
+	withheld := g.spareLaxTools(&options, entries, replies)
 
 	result, err := run.Suites(ctx, []*suite.Suite{s}, options)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
@@ -151,6 +152,8 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 		known := e.status == suite.ServerDefect
 		e.status = ""
 		switch {
+		case withheld[e]:
+			e.skip = "it was not sent, since the tool may write and has accepted another invalid input; generate with --reset-cmd"
 		case e.skip != "" || c.Status == report.Skipped:
 		case c.Status == report.Passed && !e.invalid && run.UnflaggedError(reply.Result) != "":
 			e.skip = unflagged + ": " + g.Redactor.Excerpt(strings.Join(strings.Fields(reply.Complaint()), " "))

@@ -22,6 +22,8 @@ type Wish struct {
 	Random *rand.Rand
 	// Suggest, if set, offers values to try first for a field of that name.
 	Suggest func(name string) []document.Node
+	// Invent, if set, picks the fields that get no example from the schema, since that may name a real thing.
+	Invent func(name string) bool
 }
 
 // Sample returns a value that fits the schema, or an absent node if it finds none. The same wish gives the same
@@ -232,7 +234,9 @@ func (g *sampler) named(flat all, name string, depth, try int) (values []documen
 		return []document.Node{constant}, true
 	}
 	if depth > 0 {
-		values = slices.Concat([]document.Node{g.keyword(flat, "default")}, g.keyword(flat, "examples").List(), described(g.keyword(flat, "description").Text()))
+		if g.Invent == nil || !g.Invent(name) {
+			values = slices.Concat([]document.Node{g.keyword(flat, "default")}, g.keyword(flat, "examples").List(), described(g.keyword(flat, "description").Text()))
+		}
 		values = slices.DeleteFunc(values, func(value document.Node) bool {
 			return !value.Exists() || value.Kind() == document.Null || value.Is(redact.Mask) || leadsSomewhere(value, name)
 		})
