@@ -43,7 +43,7 @@ func (c *checker) withheld(t *tool) string {
 	case c.Sidecar != nil:
 		return "not called, since the sidecar has no sample for it"
 	case !t.ReadOnly() && !c.AllowWrites:
-		return "not called, since it is not marked read-only; give an input with --tools-file, or consent with --allow-writes"
+		return "not called, since it is not marked read-only; give an input with --tools-file, or, on data that you can lose, consent with --allow-writes"
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,17 @@ const LockFormat document.Format = "LOCK"
 // identity is what tells a listed item from the others in its list.
 func identity(item document.Node) string {
 	return cmp.Or(item.Get("uri"), item.Get("uriTemplate"), item.Get("name")).Text()
+}
+
+// pathVariable matches a variable of a URI template whose name is no part of any URI.
+var pathVariable = regexp.MustCompile(`\{([+#./]?)\w+\}`)
+
+// address is an item's identity as its callers see it.
+func address(item document.Node) string {
+	if template := item.Get("uriTemplate"); template.Exists() {
+		return pathVariable.ReplaceAllString(template.Text(), "{$1}")
+	}
+	return identity(item)
 }
 
 // NewLock returns the document of a lock: everything listed, sorted by name and by key.
@@ -70,19 +82,19 @@ func compareLock(e *era) {
 	for i, noun := range []string{"tool", "resource", "resource template", "prompt"} {
 		key, current := wire.ListKeys[listMethods[i]], map[string]document.Node{}
 		for _, item := range now.Get(key).Items() {
-			current[identity(item)] = item
+			current[address(item)] = item
 		}
 		for _, old := range e.Lock.Get(key).Items() {
 			name := identity(old)
-			if item := current[name]; !item.Exists() {
+			if item := current[address(old)]; !item.Exists() {
 				e.about(name, "BREAKING_CHANGE", "a %s is gone", noun)
 			} else if !document.Equal(old, item) {
 				e.compareItem(noun, name, old, item)
 			}
-			delete(current, name)
+			delete(current, address(old))
 		}
 		for _, item := range now.Get(key).Items() {
-			if current[identity(item)].Exists() {
+			if current[address(item)].Exists() {
 				e.about(identity(item), "CATALOG_CHANGED", "a %s is new", noun)
 			}
 		}
@@ -96,6 +108,10 @@ func (e *era) compareItem(noun, name string, old, item document.Node) {
 		breaks = toolBreaks(wire.NewTool(old), wire.NewTool(item))
 	case "prompt":
 		breaks = promptBreaks(old, item)
+	default:
+		if was, now := old.Get("mimeType"), item.Get("mimeType"); was.Exists() && now.Exists() && !document.Equal(was, now) {
+			breaks = []string{"it is now " + now.Text() + ", not " + was.Text()}
+		}
 	}
 	for _, how := range breaks {
 		e.about(name, "BREAKING_CHANGE", "a %s has changed in a way that breaks its callers", noun).Quote(how)

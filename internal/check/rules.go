@@ -148,7 +148,7 @@ func Rules() []Rule {
 
 		{
 			Code: "NO_CALL_EVIDENCE", Item: ItemCalls, Severity: warn, Fault: "The server has tools and no call succeeded, so nothing is proven.",
-			Method: "Count the calls that succeeded.", Affects: "whoever trusts this check", Fix: "Give real inputs with --tools-file, mark tools read-only, or consent with --allow-writes.",
+			Method: "Count the calls that succeeded.", Affects: "whoever trusts this check", Fix: "Give real inputs with --tools-file, mark tools read-only, or, on data that you can lose, consent with --allow-writes.",
 		}, {
 			Code: "EVERY_CALL_FAILS", Item: ItemCalls, Severity: fail, Fault: "Every call is refused for credentials, or gets an internal error. It is a warning if the sidecar tolerates that status.",
 			Method: "Classify each call's error.", Affects: "every user, although the server connects and lists its tools", Fix: "Check the server's credentials and settings.",

@@ -14,7 +14,7 @@ import (
 
 const (
 	resetUsage = "a `command` to run before each pass, to restore the server's state"
-	writeUsage = "also send made-up inputs to tools that are not marked read-only"
+	writeUsage = "also send made-up inputs to tools that are not marked read-only, which may change or delete real data"
 )
 
 func (a *app) generateCommand() *cobra.Command {

@@ -210,7 +210,7 @@ var (
 	errDenied = errors.New("the credentials were refused")
 	errSlow   = errors.New("a call was still reporting progress at the timeout; raise --timeout")
 	// particulars are the parts of a message that come from the input.
-	particulars = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|-?\d[\d.e+]*|\bnull\b|\bundefined\b`)
+	particulars = regexp.MustCompile(`".*"|'[^']*'|-?\d[\d.e+]*|\bnull\b|\bundefined\b`)
 	errorLine   = regexp.MustCompile(`Error\b|Exception\b|^panic|panicked`)
 )
 

@@ -162,7 +162,7 @@ func (t Terminal) Fuzzed(r *report.Fuzzed) {
 	t.byReason("no calls", yellow, r.Skipped)
 	t.names("no calls", yellow, r.NeedConsent)
 	if r.NeedConsent != nil {
-		t.line(pad("", labelWidth), t.paint(dim, "not marked read-only; consent with --allow-writes"))
+		t.line(pad("", labelWidth), t.paint(dim, "not marked read-only; on data that you can lose, consent with --allow-writes"))
 	}
 	if r.File != "" {
 		t.line("Saved the regression cases in ", t.paint(cyan, plain(r.File)))

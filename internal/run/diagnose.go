@@ -52,6 +52,29 @@ func (t *trial) unexpectedSuccess(o *outcome, code, wanted string) *finding.Find
 	return f.Try("have the server set isError on this result, or send an input that it must refuse")
 }
 
+// doubtRefusal warns of an error that satisfies a case for another reason than the one that it is likely about.
+func (t *trial) doubtRefusal(o *outcome) *finding.Finding {
+	const pinIt = "if that is the point of the case, assert the error's text or code as well"
+	name := t.result.Tool
+	if t.tool == nil && t.session.catalog != nil {
+		f := finding.New("TOOL_NOT_DECLARED", "the case passes only because the server has no tool %q", name).Level(finding.Warn).Try(pinIt)
+		if near := finding.Nearest(name, t.session.catalog.Names()); near != "" {
+			f.Try("did you mean %q?", near)
+		}
+		return f
+	} else if t.tool == nil || t.suite.File == "" {
+		return nil
+	} else if t.threw(o) {
+		return finding.New("INTERNAL_ERROR", "the case passes on an exception, not on a refusal").Level(finding.Warn).Quote(t.shown(o).errorText()).
+			Try("have the server refuse the call before it acts; the assertion handled makes this a failure")
+	} else if schema, _ := t.tool.Input(); schema != nil {
+		if given, declared := schema.Misspelling(document.Of(t.filled.Operation.Input())); given != "" {
+			return finding.New("UNDECLARED_FIELD", "the case may pass only because its input has %q, where %s takes %q", given, name, declared).Level(finding.Warn).Try("rename the field; " + pinIt)
+		}
+	}
+	return nil
+}
+
 // inputViolations returns how the input breaks the tool's schema, and whether there was a schema to ask.
 func (t *trial) inputViolations() (violations []finding.Violation, checked bool) {
 	if t.tool == nil {

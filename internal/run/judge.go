@@ -102,13 +102,8 @@ func (t *trial) judgeOne(o *outcome) {
 	if o.result.Exists() {
 		add(t.malformed(o))
 	}
-	if c.Operation.Type == suite.CallTool && t.tool == nil && result.Status == report.Passed && o.isError() && t.session.catalog != nil && len(c.Assertions) == 1 && t.asserts("isError") {
-		f := finding.New("TOOL_NOT_DECLARED", "the case passes only because the server has no tool %q", result.Tool).Level(finding.Warn)
-		if near := finding.Nearest(result.Tool, t.session.catalog.Names()); near != "" {
-			add(f.Try("did you mean %q?", near))
-		} else {
-			add(f.Try("if that is the point of the case, assert the error's text or code as well"))
-		}
+	if c.Operation.Type == suite.CallTool && result.Status == report.Passed && o.isError() && len(c.Assertions) == 1 && t.asserts("isError") {
+		add(t.doubtRefusal(o))
 	}
 	if unused := o.answers.Unused(); unused != nil && c.Concurrent <= 1 && result.Status == report.Passed {
 		f := finding.New("ANSWER_UNUSED", "the server never asked for %s", strings.Join(unused, " or ")).Level(finding.Warn)

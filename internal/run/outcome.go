@@ -121,7 +121,9 @@ func (o *outcome) views(from string) (views []view) {
 		views = []view{o.body(), structured, whole}
 		if texts := o.texts(); len(texts) > 1 {
 			for _, text := range texts {
-				views = append(views, textView(text))
+				block := textView(text)
+				block.from = "any" // nothing else looks at one block of several
+				views = append(views, block)
 			}
 		}
 	default:
@@ -196,7 +198,7 @@ func (o *outcome) overwritten(paths []*document.Path, with func(document.Node) [
 		if !inner.Exists() {
 			return n.Overwrite(paths, with).Raw()
 		} else if changed := inner.Overwrite(paths, with); changed != inner {
-			return document.Quote(changed.String())
+			return document.Quote(changed.Plain())
 		}
 		return nil
 	}

@@ -146,6 +146,11 @@ func (p *plan) run(ctx context.Context, observer Observer) *report.Suite {
 		}
 	}
 	if p.Update {
+		for key, stored := range p.snapshots.Stored { // a later case may have shown a value to be secret
+			if masked := document.Of(p.Redactor.JSON(stored.Raw())); !document.Equal(masked, stored) {
+				p.snapshots.Set(key, masked)
+			}
+		}
 		if err := p.snapshots.Save(p.suite); err != nil {
 			first.report(finding.From(err))
 		}

@@ -34,7 +34,8 @@ func UnflaggedError(result document.Node) string {
 	failure := body.Get("error")
 	said := failure.True() || failure.Text() != "" || failure.Kind() == document.Object && cmp.Or(failure.Get("message"), failure.Get("code")).Exists()
 	denied := cmp.Or(body.Get("success"), body.Get("ok")).String() == "false" && body.Get("message").Exists()
-	badStatus := slices.Contains([]string{"error", "401", "403"}, body.Get("status").Plain()) && body.Get("message").Exists()
+	status := strings.ToLower(body.Get("status").Plain())
+	badStatus := (slices.Contains([]string{"error", "401", "403"}, status) || strings.HasSuffix(status, "not_found")) && body.Get("message").Exists()
 	isRecord := body.Get("id").Exists() && body.Get("jsonrpc").IsZero() // such as that of a job which failed
 	if errorOpening().MatchString(text) || body.Len() <= widest && !isRecord && (said || denied || badStatus) {
 		return cmp.Or(text, structured.String())
