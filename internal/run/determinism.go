@@ -136,9 +136,10 @@ func (p *pass) compareReplies(first, second *outcome, d *report.Difference) *fin
 	default:
 		return f
 	}
-	if d.BodyPath == "" {
+	switch d.BodyPath {
+	case "":
 		return f.Try("have the server leave it out")
-	} else if d.BodyPath == "$" { // as volatile, that would leave nothing to compare in any case
+	case "$": // as volatile, that would leave nothing to compare in any case
 		return f.Try(`if it is meant to vary, have the server answer in JSON, so that "volatile" can name the part; or leave the case out with --run or --tag`)
 	}
 	return f.Try(`if it is meant to vary, add %s to the suite's "volatile"`, d.BodyPath)
