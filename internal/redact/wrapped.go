@@ -13,9 +13,10 @@ const margin = " \t\r\n│|"
 // sourceColumn matches the file and line that such a logger puts at the end of an entry's first line.
 var sourceColumn = lazy.Regexp(`^\S+\.\w+:\d+$`)
 
-// findWrapped finds the pieces of known secrets that have been broken over lines.
+// findWrapped finds the pieces of known secrets that a log has broken over lines.
 func (r *Redactor) findWrapped(text string, found []stretch) []stretch {
-	if !strings.Contains(text, "\n") {
+	const longestLog = 1 << 20 // far more than is kept of stderr
+	if len(text) > longestLog || !strings.Contains(text, "\n") {
 		return found
 	}
 	// piece is the content of a line: where it is in the text, and where it ends in the contents joined.
