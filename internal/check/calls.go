@@ -9,7 +9,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -170,17 +169,15 @@ func (e *era) judgeCall(t *tool, r *reply) *call {
 		e.attribute(r, e.report("TOOL_CALL_AUTH", "a call is refused for credentials or permissions").Quote(text))
 	default:
 		made.broken = r.Code() == wire.InternalError || r.Status >= 500
-		e.attribute(r, e.report("AUTO_DRY_RUN_INPUT", "a made-up input got an error, so the tool is unproven").Quote(r.input.String()+" got: "+firstLine(text)))
+		e.attribute(r, e.report("AUTO_DRY_RUN_INPUT", "a made-up input got an error, so the tool is unproven").Quote(r.input.String()+" got: "+finding.OneLine(text)))
 	}
 	return made
 }
 
-func firstLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func (c *checker) newCall(r *reply, source string) *call {
 	made := &call{ToolCall: report.ToolCall{Tool: r.tool.Name, Source: source, Latency: r.took, Error: r.errorText(), Input: r.input.Compact()}}
 	if answer := cmp.Or(r.Error, r.Result); answer.Exists() {
-		made.Digest = fmt.Sprintf("sha256:%x", sha256.Sum256(document.Of(c.Redactor.JSON(answer.Raw())).Canonical("_meta")))
+		made.Digest = fmt.Sprintf("sha256:%x", sha256.Sum256(answer.Masked(c.Redactor).Canonical("_meta")))
 	}
 	return made
 }
@@ -211,7 +208,7 @@ func (e *era) tryOne(list, method, key string) {
 		e.unanswered(r, "TOOL_CALL_FAILED", method+" killed the server")
 	case r.errorText() != "":
 		e.inspect(r)
-		e.report("AUTO_DRY_RUN_INPUT", "%s of %s got an error", method, item.Get(key)).Quote(firstLine(r.errorText())).Try("try it in a suite")
+		e.report("AUTO_DRY_RUN_INPUT", "%s of %s got an error", method, item.Get(key)).Quote(finding.OneLine(r.errorText())).Try("try it in a suite")
 	default:
 		e.inspect(r)
 	}
@@ -255,7 +252,7 @@ func (c *checker) weighEvidence() {
 			f.Level(warn).Remark("the sidecar tolerates that status")
 		}
 		for _, made := range c.calls {
-			f.Quote(made.Tool + ": " + firstLine(made.Error))
+			f.Quote(made.Tool + ": " + finding.OneLine(made.Error))
 			made.found, c.fates[made.Tool] = append([]*finding.Finding{f}, made.found...), "see EVERY_CALL_FAILS"
 		}
 	case !slices.ContainsFunc(c.calls, func(made *call) bool {

@@ -19,20 +19,15 @@ import (
 // LockFormat is the prefix of the codes that a lock file can give.
 const LockFormat document.Format = "LOCK"
 
-// identity is what tells a listed item from the others in its list.
-func identity(item document.Node) string {
-	return cmp.Or(item.Get("uri"), item.Get("uriTemplate"), item.Get("name")).Text()
-}
-
 // pathVariable matches a variable of a URI template whose name is no part of any URI.
 var pathVariable = regexp.MustCompile(`\{([+#./]?)\w+\}`)
 
-// address is an item's identity as its callers see it.
+// address is an item's name as its callers see it.
 func address(item document.Node) string {
 	if template := item.Get("uriTemplate"); template.Exists() {
 		return pathVariable.ReplaceAllString(template.Text(), "{$1}")
 	}
-	return identity(item)
+	return wire.ItemName(item)
 }
 
 // NewLock returns the document of a lock: everything listed, sorted by name and by key.
@@ -40,7 +35,7 @@ func NewLock(l *report.Listing) document.Node {
 	lock := document.Obj().Set("lockVersion", []byte("1")).Text("server", l.Server.Name)
 	for i, items := range [][]document.Node{l.Tools, l.Resources, l.ResourceTemplates, l.Prompts} {
 		var sorted []jsontext.Value
-		for _, item := range slices.SortedStableFunc(slices.Values(items), func(a, b document.Node) int { return cmp.Compare(identity(a), identity(b)) }) {
+		for _, item := range slices.SortedStableFunc(slices.Values(items), func(a, b document.Node) int { return cmp.Compare(wire.ItemName(a), wire.ItemName(b)) }) {
 			// These change with the revision or the content, and not with the contract.
 			rest := document.FromAny(document.Obj().Copy(item, "name", "_meta", "icons", "execution", "size").Node().Any())
 			sorted = append(sorted, document.Obj().Set("name", item.Get("name").Raw()).Copy(rest).Bytes())
@@ -71,7 +66,7 @@ func LoadLock(path string) (document.Node, error) {
 // lockOf returns what a lock of the server would hold now, masked as a stored one is.
 func (c *checker) lockOf(e *era) document.Node {
 	listing := &report.Listing{Tools: e.lists[listMethods[0]], Resources: e.lists[listMethods[1]], ResourceTemplates: e.lists[listMethods[2]], Prompts: e.lists[listMethods[3]]}
-	return document.Of(c.Redactor.JSON(NewLock(listing).Raw()))
+	return NewLock(listing).Masked(c.Redactor)
 }
 
 func compareLock(e *era) {
@@ -85,7 +80,7 @@ func compareLock(e *era) {
 			current[address(item)] = item
 		}
 		for _, old := range e.Lock.Get(key).Items() {
-			name := identity(old)
+			name := wire.ItemName(old)
 			if item := current[address(old)]; !item.Exists() {
 				e.about(name, "BREAKING_CHANGE", "a %s is gone", noun)
 			} else if !document.Equal(old, item) {
@@ -95,7 +90,7 @@ func compareLock(e *era) {
 		}
 		for _, item := range now.Get(key).Items() {
 			if current[address(item)].Exists() {
-				e.about(identity(item), "CATALOG_CHANGED", "a %s is new", noun)
+				e.about(wire.ItemName(item), "CATALOG_CHANGED", "a %s is new", noun)
 			}
 		}
 	}
@@ -172,14 +167,14 @@ func toolBreaks(old, now *wire.Tool) (breaks []string) {
 func promptBreaks(old, now document.Node) (breaks []string) {
 	required := map[string]bool{}
 	for _, argument := range old.Get("arguments").Items() {
-		required[identity(argument)] = argument.Get("required").True()
-		if !slices.ContainsFunc(now.Get("arguments").List(), func(other document.Node) bool { return identity(other) == identity(argument) }) {
-			breaks = append(breaks, "the argument "+identity(argument)+" is gone")
+		required[wire.ItemName(argument)] = argument.Get("required").True()
+		if !slices.ContainsFunc(now.Get("arguments").List(), func(other document.Node) bool { return wire.ItemName(other) == wire.ItemName(argument) }) {
+			breaks = append(breaks, "the argument "+wire.ItemName(argument)+" is gone")
 		}
 	}
 	for _, argument := range now.Get("arguments").Items() {
-		if argument.Get("required").True() && !required[identity(argument)] {
-			breaks = append(breaks, "the argument "+identity(argument)+" is now required")
+		if argument.Get("required").True() && !required[wire.ItemName(argument)] {
+			breaks = append(breaks, "the argument "+wire.ItemName(argument)+" is now required")
 		}
 	}
 	return breaks

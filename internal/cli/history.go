@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprove/mcprove/internal/check"
-	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/gate"
 	"github.com/mcprove/mcprove/internal/render"
 	"github.com/mcprove/mcprove/internal/run"
@@ -77,8 +76,7 @@ func (a *app) lockCommand() *cobra.Command {
 				if err == nil && a.json {
 					_ = render.JSON(a.out.Out, check.NewLock(listing))
 				} else if err == nil {
-					a.out.Line("Wrote " + out + ": " + finding.Count(len(listing.Tools), "tool") + ", " +
-						finding.Count(len(listing.Resources)+len(listing.ResourceTemplates), "resource") + ", " + finding.Count(len(listing.Prompts), "prompt"))
+					a.out.Line("Wrote " + out + ": " + listing.Counts())
 				}
 				return err
 			})

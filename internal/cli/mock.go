@@ -80,7 +80,7 @@ func (a *app) mock(ctx context.Context, f *mockFlags) error {
 		defer journal.Close()
 		f.options.OnCall = func(call mock.Call) {
 			a.redactor.Learn(call.Arguments.Raw())
-			call.Name, call.Arguments = a.redactor.Text(call.Name), document.Of(a.redactor.JSON(call.Arguments.Raw()))
+			call.Name, call.Arguments = a.redactor.Text(call.Name), call.Arguments.Masked(a.redactor)
 			if err := render.JSONLine(journal, call); err != nil {
 				a.err.Error(finding.From(document.Format("LOG").WriteError(f.log, err)))
 			}

@@ -66,7 +66,7 @@ func (a *app) execute(ctx context.Context) int {
 	case !errors.Is(err, errReported):
 		f, ok := errors.AsType[*finding.Finding](err)
 		if !ok { // only cobra returns anything else
-			f = usage("%s", strings.Join(strings.Fields(err.Error()), " "))
+			f = usage("%s", finding.OneLine(err.Error()))
 		}
 		if f.Code == "CLI_USAGE" && f.Hint == "" {
 			f.Try("see %s --help", command.CommandPath())

@@ -130,7 +130,7 @@ func (s *Server) call(r *http.Request) (string, error) {
 		return "", err
 	}
 	body, _ := reply.Body()
-	shown := document.Of(s.redactor.JSON(cmp.Or(body, reply.Result).Raw()))
+	shown := cmp.Or(body, reply.Result).Masked(s.redactor)
 	last := &attempt{
 		Status: reply.Verdict.Status, Milliseconds: report.Milliseconds(reply.Verdict.Duration), Problems: report.Problems(reply.Verdict.Findings...),
 		Body: shown.Text(), operation: operation, refused: reply.ErrorText() != "",
@@ -156,7 +156,7 @@ func (s *Server) saveCase(r *http.Request) (string, error) {
 		return "/explore", nil
 	} else if err := cmp.Or(inside(path), suite.Format.CheckOutput(path, true)); err != nil {
 		return "", err
-	} else if operation := it.last.operation; !document.Equal(document.Of(s.redactor.JSON(operation.Raw())), operation) {
+	} else if operation := it.last.operation; !document.Equal(operation.Masked(s.redactor), operation) {
 		return "", refusal("the input holds a secret, so it was not saved").Try("write the case by hand, with the secret under vars")
 	}
 	written := func(ids suite.Names) []jsontext.Value {

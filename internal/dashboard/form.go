@@ -35,7 +35,7 @@ type field struct {
 
 func itemsOf(offer run.Offer, r *redact.Redactor) (items []*item) {
 	add := func(kind string, definition, input document.Node) *item {
-		name := cmp.Or(definition.Get("uri"), definition.Get("uriTemplate"), definition.Get("name")).Text()
+		name := wire.ItemName(definition)
 		items = append(items, &item{
 			Kind: kind, Name: r.Excerpt(name), Description: r.Text(definition.Get("description").Text()), Tokens: check.ToolTokens(definition), definition: definition, schema: input,
 		})
@@ -66,7 +66,7 @@ func (it *item) fields(r *redact.Redactor) (fields []field) {
 		sample = compiled.Sample(schema.Wish{Optional: true})
 	}
 	if it.last != nil {
-		last = document.Of(r.JSON(it.last.operation.Get("input").Raw()))
+		last = it.last.operation.Get("input").Masked(r)
 	}
 	for key, property := range it.schema.Get("properties").Members() {
 		name := key.Text()

@@ -5,6 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcprove/mcprove/internal/redact"
 )
 
 // Verbatim are the options under which marshalling passes a server's JSON through unharmed.
@@ -152,3 +154,6 @@ func Indented(text jsontext.Value) []byte {
 func (n Node) Replace(twins map[Node]Node) Node {
 	return n.Edit(func(inner Node) []byte { return twins[inner].Raw() })
 }
+
+// Masked returns a copy without the secrets that a redactor knows.
+func (n Node) Masked(r *redact.Redactor) Node { return Of(r.JSON(n.Raw())) }

@@ -78,3 +78,6 @@ func Clip(text string, limit int) string {
 	}
 	return fmt.Sprintf("%s… (%d more bytes)", text[:limit], len(text)-limit)
 }
+
+// OneLine joins the words of a text with single spaces.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/schema"
@@ -160,7 +160,7 @@ func (f *fuzzer) search(tool *wire.Tool, deadline time.Time) error {
 		case got.cause == "" && got.refusal != "":
 			counts.Refused++
 			if counts.Refusal == "" {
-				counts.Refusal = f.Redactor.Excerpt(strings.Join(strings.Fields(got.refusal), " "))
+				counts.Refusal = f.Redactor.Excerpt(finding.OneLine(got.refusal))
 			}
 			continue
 		case got.cause == "":
@@ -210,8 +210,8 @@ var (
 	errDenied = errors.New("the credentials were refused")
 	errSlow   = errors.New("a call was still reporting progress at the timeout; raise --timeout")
 	// particulars are the parts of a message that come from the input.
-	particulars = regexp.MustCompile(`".*"|'[^']*'|-?\d[\d.e+]*|\bnull\b|\bundefined\b`)
-	errorLine   = regexp.MustCompile(`Error\b|Exception\b|^panic|panicked`)
+	particulars = lazy.Regexp(`".*"|'[^']*'|-?\d[\d.e+]*|\bnull\b|\bundefined\b`)
+	errorLine   = lazy.Regexp(`Error\b|Exception\b|^panic|panicked`)
 )
 
 func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
@@ -247,11 +247,11 @@ func (f *fuzzer) call(tool *wire.Tool, input document.Node) (attempt, error) {
 		detail, _, _ = strings.Cut(reply.ErrorText(), "\n")
 	}
 	for _, line := range got.finding.Stderr {
-		if errorLine.MatchString(line) {
+		if errorLine().MatchString(line) {
 			detail = line
 		}
 	}
-	got.cause = got.finding.Code + " " + finding.Clip(particulars.ReplaceAllString(detail, "_"), 200)
+	got.cause = got.finding.Code + " " + finding.Clip(particulars().ReplaceAllString(detail, "_"), 200)
 	return got, nil
 }
 

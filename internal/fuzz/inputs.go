@@ -7,14 +7,17 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/schema"
 )
 
 // awkward holds ordinary data that programs forget about.
-var awkward = document.Of([]byte(`[null, "", " ", "` + strings.Repeat("long ", 2000) + `", "😀𝒳", "서울", "line\none", 0, -1, 0.5, -0.0, 2147483648,
+var awkward = sync.OnceValue(func() []document.Node {
+	return document.Of([]byte(`[null, "", " ", "` + strings.Repeat("long ", 2000) + `", "😀𝒳", "서울", "line\none", 0, -1, 0.5, -0.0, 2147483648,
 	9007199254740993, 1e308, -1e308, 5e-324, true, [], [null], {}]`)).List()
+})
 
 // inputsOf yields inputs, each once: every edge of the schema, then random ones until no new one comes.
 func inputsOf(s *schema.Schema, seed uint64, tool string) iter.Seq[document.Node] {
@@ -91,5 +94,5 @@ func spoil(input document.Node, dice *rand.Rand) document.Node {
 	if places == nil {
 		return input
 	}
-	return input.Replace(map[document.Node]document.Node{places[dice.IntN(len(places))]: awkward[dice.IntN(len(awkward))]})
+	return input.Replace(map[document.Node]document.Node{places[dice.IntN(len(places))]: awkward()[dice.IntN(len(awkward()))]})
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"regexp"
 	"strconv"
 	"time"
 
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/target"
 	"github.com/mcprove/mcprove/internal/wire"
@@ -23,7 +23,7 @@ func DefaultRate(t target.Target) float64 {
 
 var (
 	errLimited = errors.New("the server kept limiting the rate")
-	limitSign  = regexp.MustCompile(`(?i)rate.?limit|too many requests|(http|status|code|error)\W{0,4}429\b`)
+	limitSign  = lazy.Regexp(`(?i)rate.?limit|too many requests|(http|status|code|error)\W{0,4}429\b`)
 )
 
 // pace spaces calls out.
@@ -36,17 +36,14 @@ type pace struct {
 func (p *pace) send(ctx context.Context, call func() (run.Reply, error)) (run.Reply, error) {
 	for wait := time.Second; ; wait *= 2 {
 		if pause := time.Until(p.next); pause > 0 {
-			select {
-			case <-ctx.Done():
-			case <-time.After(pause):
-			}
+			wire.Pause(ctx, pause)
 		}
 		if p.rate > 0 {
 			p.next = time.Now().Add(time.Duration(float64(time.Second) / p.rate))
 		}
 		reply, err := call()
 		status, _ := errors.AsType[*wire.HTTPError](reply.Err)
-		if err != nil || (status == nil || status.Status != http.StatusTooManyRequests) && !limitSign.MatchString(reply.Complaint()) {
+		if err != nil || (status == nil || status.Status != http.StatusTooManyRequests) && !limitSign().MatchString(reply.Complaint()) {
 			return reply, err
 		}
 		pause := wait

@@ -59,6 +59,9 @@ func (p *plan) aims(name string) bool {
 		!slices.ContainsFunc(input.Get("required").List(), func(other document.Node) bool { return identifies(words(other.Text())) })
 }
 
+// picks reports whether a field says which thing the call is about, by its name or by its place.
+func (s *search) picks(name string) bool { return identifies(words(name)) || s.entry.plan.aims(name) }
+
 // endangers reports whether an input would point a tool that may write at something that was there before:
 // by a value that the server has shown, or by a made-up number, which is likely to be some row's id.
 func (s *search) endangers(input document.Node) (found bool) {
@@ -67,7 +70,7 @@ func (s *search) endangers(input document.Node) (found bool) {
 	}
 	leaves(input, place{}, func(at place, leaf document.Node) {
 		field, text := words(at.name), leaf.Plain()
-		if choices := s.fields[at.name]; !identifies(field) && !s.entry.plan.aims(at.name) || choices != nil && choices[0] != nil && choices[0].name != nil {
+		if choices := s.fields[at.name]; !s.picks(at.name) || choices != nil && choices[0] != nil && choices[0].name != nil {
 			return // a fact has been admitted
 		}
 		found = found || s.phase() != create && anyOf(last(field), "id") && strings.Trim(text, "0123456789") == "" ||
@@ -137,7 +140,7 @@ func (s *search) advance(input document.Node, turn int) bool {
 	open = slices.DeleteFunc(open, func(name string) bool { return blame[name] < most })
 	name := open[turn%len(open)]
 	s.fields[name] = s.fields[name][1:]
-	if s.phase() == read || s.phase() == survey || !identifies(words(name)) && !s.entry.plan.aims(name) && s.phase() != remove {
+	if s.phase() == read || s.phase() == survey || !s.picks(name) && s.phase() != remove {
 		offered := slices.DeleteFunc(s.facts.offered(s.refusal), func(f *fact) (again bool) {
 			again, s.offers[name+f.value.String()] = s.offers[name+f.value.String()], true
 			return again

@@ -143,7 +143,7 @@ func (g *generator) assertions(e *entry, shapes bool) jsontext.Value {
 	if shapes && e.status == suite.Passed && len(e.bodies) > 1 && e.operation.Get("type").Text() != "getPrompt" {
 		if shape := shapeOf(e.bodies, g.Redactor, 0); shape.Get("required").Exists() || shape.Get("type").Is("array") {
 			all = append(all, document.Obj().Text("type", "bodyMatchesSchema").Set("schema", shape.Raw()).Bytes())
-		} else if e.plan != nil && !slices.ContainsFunc(e.bodies, func(body document.Node) bool { return body.Text() == "" || brokenText.MatchString(body.Text()) }) {
+		} else if e.plan != nil && !slices.ContainsFunc(e.bodies, func(body document.Node) bool { return brokenText.MatchString(body.Text()) }) {
 			text := document.Obj().Text("type", "string").Set("not", document.Obj().Text("pattern", brokenText.String()).Bytes())
 			all = append(all, document.Obj().Text("type", "bodyMatchesSchema").Set("schema", text.Bytes()).Bytes())
 		}

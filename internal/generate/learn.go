@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/mcprove/mcprove/internal/document"
+	"github.com/mcprove/mcprove/internal/finding"
 	"github.com/mcprove/mcprove/internal/run"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/suite"
@@ -158,7 +158,6 @@ func (s *search) try(input document.Node) error {
 	}
 	s.tried[input.String()] = true
 	if s.endangers(input) {
-
 		return nil
 	}
 	s.Step("trying " + e.id)
@@ -173,10 +172,10 @@ func (s *search) try(input document.Node) error {
 		s.done, e.input, e.skip = true, input, "it needs more than "+c.Timeout.String()+"; give it a timeoutMs"
 		return nil
 	} else if failure != nil && !isDefect(reply) {
-		s.refusal = s.Redactor.Excerpt(strings.Join(strings.Fields(cmp.Or(reply.ErrorText(), failure.Message)), " "))
+		s.refusal = s.Redactor.Excerpt(finding.OneLine(cmp.Or(reply.ErrorText(), failure.Message)))
 		return nil
 	} else if failure == nil && reply.Complaint() != "" {
-		s.refusal = s.Redactor.Excerpt(strings.Join(strings.Fields(reply.Complaint()), " ")) + " (with no isError)"
+		s.refusal = s.Redactor.Excerpt(finding.OneLine(reply.Complaint())) + " (with no isError)"
 		return nil
 	}
 	s.done, e.input = true, input

@@ -156,7 +156,7 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 			e.skip = "it was not sent, since the tool may write and has accepted another invalid input; generate with --reset-cmd"
 		case e.skip != "" || c.Status == report.Skipped:
 		case c.Status == report.Passed && !e.invalid && run.UnflaggedError(reply.Result) != "":
-			e.skip = unflagged + ": " + g.Redactor.Excerpt(strings.Join(strings.Fields(reply.Complaint()), " "))
+			e.skip = unflagged + ": " + g.Redactor.Excerpt(finding.OneLine(reply.Complaint()))
 		case c.Status == report.Passed:
 			e.status = suite.Passed
 			if reply.ErrorText() == "" {
@@ -171,7 +171,7 @@ func (g *generator) runOnce(ctx context.Context, groups []*Group) ([]*Group, err
 			e.failure = firstFailure(c)
 			cause, decision := g.diagnose(e, reply)
 			e.skip = cause
-			if text := strings.Join(strings.Fields(reply.ErrorText()), " "); text != "" {
+			if text := finding.OneLine(reply.ErrorText()); text != "" {
 				e.skip += "; it got: " + g.Redactor.Excerpt(text)
 			}
 			groups = file(groups, e, cause, decision)
@@ -215,7 +215,7 @@ func (g *generator) settle(group *Group) (edited bool) {
 		case decision == Defect:
 			e.skip, e.status = "", suite.ServerDefect
 		case decision == Fix && !e.invalid && e.input.Exists():
-			if input := g.Reviewer.Input(group.Cases[i], document.Of(g.Redactor.JSON(e.input.Raw()))); input.Exists() {
+			if input := g.Reviewer.Input(group.Cases[i], e.input.Masked(g.Redactor)); input.Exists() {
 				e.input, e.skip, e.bodies, e.failure, edited = input, "", nil, nil, true
 			}
 		}

@@ -195,14 +195,14 @@ func (p *play) perform(ctx context.Context) ending {
 	case reply.Get("noReply").True():
 		return ending{withheld: true}
 	case status != 0:
-		text := cmp.Or(document.Of(asText(reply.Get("result"))).Text(), http.StatusText(int(status)))
+		text := cmp.Or(reply.Get("result").Plain(), http.StatusText(int(status)))
 		if p.overHTTP {
 			return ending{status: int(status), text: text}
 		}
 		return p.decline(wire.InternalError, fmt.Sprintf("HTTP %d: %s", status, text))
 	case reply.Get("error").Exists():
 		code, _ := reply.At("error", "code").Int()
-		return p.refuse(int(code), document.Of(asText(reply.At("error", "message"))).Text(), reply.At("error", "data").Compact())
+		return p.refuse(int(code), reply.At("error", "message").Plain(), reply.At("error", "data").Compact())
 	}
 	result := p.definition.result(p.subject, p.params.Get("uri").Text(), reply)
 	if reply.Get("verbatim").True() {
@@ -235,12 +235,8 @@ func (p *play) narrate(ctx context.Context, reply document.Node) bool {
 				p.emit(wire.Request(nil, "notifications/message", params.Set("data", cmp.Or(entries[i].Get("data"), entries[i]).Compact()).Bytes()))
 			}
 		}
-		if delay > 0 {
-			select {
-			case <-ctx.Done():
-				return false
-			case <-time.After(time.Duration(delay) * time.Millisecond / time.Duration(beats)):
-			}
+		if delay > 0 && !wire.Pause(ctx, time.Duration(delay)*time.Millisecond/time.Duration(beats)) {
+			return false
 		}
 	}
 	return true

@@ -250,7 +250,7 @@ func (d *Definition) declares(s subject) bool {
 // names lists the tools, prompts, or resources and templates.
 func (d *Definition) names(kind string) (names []string) {
 	for _, item := range slices.Concat(d.lists[kind+"s/list"], d.lists[kind+"s/templates/list"]) {
-		names = append(names, cmp.Or(item.Get("uri"), item.Get("uriTemplate"), item.Get("name")).Text())
+		names = append(names, wire.ItemName(item))
 	}
 	return names
 }

@@ -11,9 +11,7 @@ import (
 
 // Capture writes what was captured, and any case that fails on the server or on the mock.
 func (t Terminal) Capture(file string, r *capture.Result) {
-	l := r.Listing
-	t.line("Wrote ", t.paint(cyan, plain(file)), ": ", finding.Count(len(l.Tools), "tool"), ", ", finding.Count(len(l.Resources)+len(l.ResourceTemplates), "resource"),
-		", ", finding.Count(len(l.Prompts), "prompt"), ", ", finding.Count(r.Responses, "response"))
+	t.line("Wrote ", t.paint(cyan, plain(file)), ": ", r.Listing.Counts(), ", ", finding.Count(r.Responses, "response"))
 	switch {
 	case r.Live == nil:
 		t.Notice("It has no responses yet: add them, or capture a suite's with --suite.")

@@ -135,7 +135,7 @@ func RunSummary(out io.Writer, r *report.Run) {
 		for _, c := range slices.Concat(s.Setup, s.Cases, s.Teardown) {
 			note(s.ID, c.ID, c.Findings...)
 		}
-		note(s.ID, "", append([]*finding.Finding{s.Error}, s.Findings...)...)
+		note(s.ID, "", s.OwnFindings()...)
 	}
 	note("", "", r.Findings...)
 	suites.writeMarkdown(out)
@@ -177,7 +177,7 @@ func RunAnnotations(out io.Writer, r *report.Run) {
 		for _, c := range slices.Concat(s.Setup, s.Cases, s.Teardown) {
 			annotate(out, s.ID+": "+c.ID, c.Findings...)
 		}
-		annotate(out, s.ID, append([]*finding.Finding{s.Error}, s.Findings...)...)
+		annotate(out, s.ID, s.OwnFindings()...)
 	}
 	annotate(out, "mcprove", r.Findings...)
 }

@@ -23,7 +23,7 @@ func (t Terminal) Listing(l *report.Listing) {
 		t.line(t.paint(bold, fmt.Sprintf("%s (%d)", title, len(items))))
 		for _, item := range items {
 			t.line("  ", heading(item))
-			if about := strings.Join(strings.Fields(item.Get("description").Text()), " "); about != "" {
+			if about := finding.OneLine(item.Get("description").Text()); about != "" {
 				t.line("      ", t.paint(dim, cut(plain(about), t.columns()-6)))
 			}
 		}

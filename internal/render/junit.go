@@ -115,7 +115,7 @@ func JUnit(out io.Writer, r *report.Run) error {
 			}
 			suite.Cases = append(suite.Cases, one)
 		}
-		findingsSuite(&suite, plain(s.ID), append([]*finding.Finding{s.Error}, s.Findings...)...)
+		findingsSuite(&suite, plain(s.ID), s.OwnFindings()...)
 		if s.StopReason != "" {
 			suite.Output = plain("stopped by " + s.StopReason + " " + s.StoppedAt)
 		}

@@ -30,3 +30,8 @@ type Call struct {
 	Stderr        []string
 	Upstream      *Upstream
 }
+
+// Counts says how much of each kind is listed.
+func (l *Listing) Counts() string {
+	return finding.Count(len(l.Tools), "tool") + ", " + finding.Count(len(l.Resources)+len(l.ResourceTemplates), "resource") + ", " + finding.Count(len(l.Prompts), "prompt")
+}

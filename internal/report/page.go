@@ -97,7 +97,7 @@ func (r *Run) Page() *Page {
 			p.Add(s.Row(c))
 		}
 		p.describe(s.Server, s.Upstream)
-		p.Problems = append(p.Problems, Problems(append([]*finding.Finding{s.Error}, s.Findings...)...)...)
+		p.Problems = append(p.Problems, Problems(s.OwnFindings()...)...)
 		if len(r.Suites) == 1 {
 			p.Facts = append(p.Facts, [2]string{"approval", s.Approval.State})
 		}

@@ -212,6 +212,11 @@ type Difference struct {
 	Hint        string `json:"hint,omitzero"`
 }
 
+// OwnFindings returns those that belong to no case. The first is the error, which may be nil.
+func (s *Suite) OwnFindings() []*finding.Finding {
+	return append([]*finding.Finding{s.Error}, s.Findings...)
+}
+
 // AllFindings returns the findings of the steps and cases in the order that they ran, then the suite's own.
 func (s *Suite) AllFindings() (all []*finding.Finding) {
 	for _, steps := range [][]*Case{s.Setup, s.Cases, s.Teardown} {

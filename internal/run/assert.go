@@ -280,8 +280,8 @@ func (t *trial) snapshot(a *suite.Assertion, o *outcome) *finding.Finding {
 	if from == "result" || o.body().value == o.result { // these differ from one revision to the next
 		actual = document.Obj().Copy(actual, "_meta", "resultType", "ttlMs", "cacheScope").Node()
 	}
-	actual = document.Of(t.Redactor.JSON(actual.Raw()))
-	stored := document.Of(t.Redactor.JSON(t.snapshots.Stored[key].Overwrite(t.suite.Volatile, volatileJSON).Raw()))
+	actual = actual.Masked(t.Redactor)
+	stored := t.snapshots.Stored[key].Overwrite(t.suite.Volatile, volatileJSON).Masked(t.Redactor)
 	// A value may have been known as a secret when it was stored, from a case that has not run this time.
 	diff := slices.DeleteFunc(document.Diff(stored, actual), func(v finding.Violation) bool {
 		return v.Actual.Kind() == '"' && redact.Covers(document.Of(v.Expected).Text(), document.Of(v.Actual).Text())

@@ -54,10 +54,7 @@ func (p *pass) runCase(ctx context.Context, c *suite.Case, result *report.Case) 
 		}
 		t.publish(outcomes)
 		t.recover(ctx, outcomes)
-		select {
-		case <-ctx.Done():
-		case <-time.After(c.Retry.Delay):
-		}
+		wire.Pause(ctx, c.Retry.Delay)
 		if outcomes = t.attempt(ctx); outcomes == nil {
 			return
 		}

@@ -58,7 +58,7 @@ func (p *pass) shown(o *outcome) *outcome { return o.overwritten(p.suite.Redact,
 // shownView returns the masked twin of one of an assertion's views.
 func (t *trial) shownView(a *suite.Assertion, o *outcome, index int) view {
 	v := t.shown(o).views(a.Node.Get("from").Text())[index]
-	return view{from: v.from, value: document.Of(t.Redactor.JSON(v.value.Raw()))}
+	return view{from: v.from, value: v.value.Masked(t.Redactor)}
 }
 
 // shownAt returns what a masked value has at a location, which is the mask if it covers that place.

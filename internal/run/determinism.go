@@ -105,7 +105,7 @@ func (p *pass) compareReplies(first, second *outcome, d *report.Difference) *fin
 		return nil
 	}
 	f := finding.New("NONDETERMINISTIC", "").With(diff)
-	shownA, shownB := document.Of(p.Redactor.JSON(p.stable(p.shown(first)).Raw())), document.Of(p.Redactor.JSON(p.stable(p.shown(second)).Raw()))
+	shownA, shownB := p.stable(p.shown(first)).Masked(p.Redactor), p.stable(p.shown(second)).Masked(p.Redactor)
 	for i := range f.Violations {
 		v := &f.Violations[i]
 		v.Expected, v.Actual = shownAt(shownA, v.Location).Compact(), shownAt(shownB, v.Location).Compact()

@@ -22,9 +22,12 @@ var exception = lazy.Regexp(`\b(Type|Reference|Attribute|Key|Index|ZeroDivision|
 func IsException(text string) bool { return exception().MatchString(text) }
 
 // parserErrors match what a parser says of a language. That is a refusal only from a tool which says that it takes it.
-var parserErrors = map[string]func() *regexp.Regexp{
-	"sql":  lazy.Regexp(`near "[^\n]*": syntax error|unrecognized token: |no such column: |syntax error at or near|error in your SQL syntax`),
-	"json": lazy.Regexp(`is not valid JSON|in JSON at position|Unexpected end of JSON input|JSONDecodeError`),
+var parserErrors = []struct {
+	language string
+	pattern  func() *regexp.Regexp
+}{
+	{"sql", lazy.Regexp(`near "[^\n]*": syntax error|unrecognized token: |no such column: |syntax error at or near|error in your SQL syntax`)},
+	{"json", lazy.Regexp(`is not valid JSON|in JSON at position|Unexpected end of JSON input|JSONDecodeError`)},
 }
 
 // threw reports whether an outcome is an error that the tool's code did not mean to raise.
@@ -32,13 +35,13 @@ func (t *trial) threw(o *outcome) bool {
 	text := o.errorText()
 	if !o.isError() {
 		return false
-	} else if IsException(text) || t.tool == nil {
-		return IsException(text)
+	} else if IsException(text) {
+		return true
 	}
-	for language, pattern := range parserErrors {
-		if pattern().MatchString(text) {
+	for _, parser := range parserErrors {
+		if t.tool != nil && parser.pattern().MatchString(text) {
 			definition := t.tool.Definition
-			return !strings.Contains(strings.ToLower(t.tool.Name+definition.Get("description").Text()+definition.At("inputSchema", "properties").String()), language)
+			return !strings.Contains(strings.ToLower(t.tool.Name+definition.Get("description").Text()+definition.At("inputSchema", "properties").String()), parser.language)
 		}
 	}
 	return false

@@ -50,7 +50,7 @@ func Call(ctx context.Context, tool string, input, answers document.Node, option
 	c, o := p.result.Cases[0], p.replies[p.cases[0]]
 	call := &report.Call{
 		Server: *p.result.Server, Tool: tool, Upstream: p.result.Upstream, Status: c.Status, Duration: c.Duration, Findings: append(c.Findings, p.result.Findings...),
-		Result: document.Of(p.Redactor.JSON(o.result.Raw())), Error: document.Of(p.Redactor.JSON(o.failure.Raw())),
+		Result: o.result.Masked(p.Redactor), Error: o.failure.Masked(p.Redactor),
 	}
 	for _, f := range call.Findings {
 		f.Repeat = ""
@@ -82,7 +82,7 @@ func List(ctx context.Context, options Options) (*report.Listing, error) {
 	}
 	client := s.client
 	listing := &report.Listing{
-		Server: *p.result.Server, Capabilities: document.Of(p.Redactor.JSON(client.Capabilities.Raw())),
+		Server: *p.result.Server, Capabilities: client.Capabilities.Masked(p.Redactor),
 		Instructions: p.Redactor.Text(client.Opening.Get("instructions").Text()),
 	}
 	list := func(method, capability string) []document.Node {
@@ -107,7 +107,7 @@ func List(ctx context.Context, options Options) (*report.Listing, error) {
 				p.report(f)
 			}
 		}
-		return document.Of(p.Redactor.JSON(reply.Result.Get(wire.ListKeys[method]).Raw())).List()
+		return reply.Result.Get(wire.ListKeys[method]).Masked(p.Redactor).List()
 	}
 	listing.Tools, listing.Prompts = list("tools/list", "tools"), list("prompts/list", "prompts")
 	listing.Resources, listing.ResourceTemplates = list("resources/list", "resources"), list("resources/templates/list", "resources")

@@ -198,7 +198,7 @@ func (t *trial) pathMismatch(a *suite.Assertion, check string, subject document.
 func (t *trial) nothingAt(code, wanted string, path *document.Path, o *outcome, from string) *finding.Finding {
 	var shown document.Node
 	if views := t.shown(o).views(from); len(views) > 0 {
-		shown = document.Of(t.Redactor.JSON(views[0].value.Raw()))
+		shown = views[0].value.Masked(t.Redactor)
 	}
 	reached, missing := path.Stop(shown)
 	f := finding.Mismatch(code, wanted, fmt.Sprintf("nothing there; %s is %s", reached.Path, describe(reached.Value)))

@@ -146,7 +146,7 @@ func (p *pass) steps(ctx context.Context, cases []*suite.Case, results []*report
 		if counted && !p.again {
 			p.done.Add(1)
 		}
-		failed := result.Status == report.Failed || result.Status == report.TimedOut
+		failed := result.Status.IsFailure()
 		switch {
 		case ctx.Err() != nil:
 			p.result.StopReason, p.result.StoppedAt, p.halted = "abortSignal", result.ID, true

@@ -147,7 +147,7 @@ func (p *plan) run(ctx context.Context, observer Observer) *report.Suite {
 	}
 	if p.Update {
 		for key, stored := range p.snapshots.Stored { // a later case may have shown a value to be secret
-			if masked := document.Of(p.Redactor.JSON(stored.Raw())); !document.Equal(masked, stored) {
+			if masked := stored.Masked(p.Redactor); !document.Equal(masked, stored) {
 				p.snapshots.Set(key, masked)
 			}
 		}
@@ -156,7 +156,7 @@ func (p *plan) run(ctx context.Context, observer Observer) *report.Suite {
 		}
 	}
 	result.Duration, result.Status = time.Since(began), report.Passed
-	bad := func(c *report.Case) bool { return c.Status == report.Failed || c.Status == report.TimedOut }
+	bad := func(c *report.Case) bool { return c.Status.IsFailure() }
 	switch {
 	case result.StopReason == "abortSignal" || ctx.Err() != nil:
 		result.Status = report.Aborted

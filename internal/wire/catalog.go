@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -55,6 +56,11 @@ func (c *Client) List(ctx context.Context, method string) (Reply, error) {
 		}
 		seen[cursor.Text()], params = true, document.Obj().Set("cursor", cursor.Raw()).Bytes()
 	}
+}
+
+// ItemName returns what tells a listed item from the others in its list.
+func ItemName(item document.Node) string {
+	return cmp.Or(item.Get("uri"), item.Get("uriTemplate"), item.Get("name")).Text()
 }
 
 // Tool is a listed tool.

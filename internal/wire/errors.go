@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/mcprove/mcprove/internal/document"
 	"github.com/mcprove/mcprove/internal/finding"
@@ -39,7 +38,7 @@ func (e *HTTPError) Error() string {
 	if location := e.Header.Get("Location"); location != "" {
 		return text + ", a redirect to " + location
 	}
-	if body := strings.Join(strings.Fields(string(e.Body)), " "); body != "" {
+	if body := finding.OneLine(string(e.Body)); body != "" {
 		return text + ": " + body
 	} else if e.Status < 300 {
 		return text + " with no reply in it"

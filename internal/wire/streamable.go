@@ -136,7 +136,7 @@ func (t *streamable) follow(ctx context.Context, response *http.Response, call *
 		switch {
 		case errors.Is(err, ErrTooLarge):
 			return tooLarge(t.conn.options.MaxMessage)
-		case call.settled() || events.lastID == "" || t.conn.Revision().Modern() || !pause(ctx, max(events.retry, 10*time.Millisecond)):
+		case call.settled() || events.lastID == "" || t.conn.Revision().Modern() || !Pause(ctx, max(events.retry, 10*time.Millisecond)):
 			return &LostError{Reason: "the server closed the event stream before it replied"}
 		}
 		if response, err = t.open(ctx, events.lastID); err != nil {
@@ -195,7 +195,7 @@ func (t *streamable) listen() {
 				return
 			}
 			_ = t.consume(&events, response, nil)
-			if !pause(t.life, max(events.retry, 100*time.Millisecond)) {
+			if !Pause(t.life, max(events.retry, 100*time.Millisecond)) {
 				return
 			}
 		}

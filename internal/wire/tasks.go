@@ -29,7 +29,7 @@ func (t *task) poll(ctx context.Context, intervalKey string) (Reply, error) {
 		interval = time.Duration(min(max(ms, 10), 2000)) * time.Millisecond
 	}
 	if t.state.Get("status").Is("working") || t.state.Get("status").Is("input_required") {
-		if !pause(ctx, interval) {
+		if !Pause(ctx, interval) {
 			return Reply{}, context.Cause(ctx)
 		}
 	}

@@ -104,8 +104,8 @@ func postHeader() http.Header {
 	return http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 }
 
-// pause waits for a time, and reports false if ctx ends first.
-func pause(ctx context.Context, wait time.Duration) bool {
+// Pause waits for a time, and reports false if ctx ends first.
+func Pause(ctx context.Context, wait time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false
