@@ -122,7 +122,7 @@ type Coverage struct {
 	Exercised   []string `json:"exercised"`
 	Unexercised []string `json:"unexercised"`
 	// NeedConsent names the tools that have a case which was skipped for want of it.
-	NeedConsent []string `json:"needConsent,omitempty"`
+	NeedConsent []string `json:"needsConsent,omitempty"`
 }
 
 // Process is how the server's process fared.
